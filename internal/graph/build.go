@@ -1,0 +1,203 @@
+package graph
+
+import (
+	"context"
+	"math"
+
+	"github.com/graphodds/graphodds/internal/fault"
+)
+
+// Input is an edge list as it was given. [Build] reads it and never changes it.
+type Input struct {
+	Nodes
+	Sources, Targets []uint32
+	// Weights is nil when every edge has weight 1.
+	Weights []float64
+	// Declared is what the input says of itself. [Bipartite] without
+	// Nodes.Second makes the sources one side and the targets the other.
+	Declared Shape
+	// Symmetrize combines opposite edges in an undirected graph.
+	Symmetrize Symmetrize
+	// WeightScale, unless 0, multiplies the weights; [IntegerWeights] then rounds them.
+	WeightScale float64
+}
+
+// Shape says which pairs of nodes can be linked, and whether order matters.
+type Shape int
+
+// The shapes of a graph.
+const (
+	AnyShape Shape = iota
+	Undirected
+	Directed
+	Bipartite
+)
+
+// Symmetrize says what the weights of a to b and b to a make in an undirected graph.
+type Symmetrize int
+
+const (
+	// SymmetrizeAuto counts them once if every edge has an equal opposite,
+	// refuses if most do, and otherwise adds them.
+	SymmetrizeAuto Symmetrize = iota
+	// SymmetrizeSum adds them.
+	SymmetrizeSum
+	// SymmetrizeMax keeps the larger.
+	SymmetrizeMax
+)
+
+// WeightUse says what an analysis needs of the weights.
+type WeightUse int
+
+const (
+	// IgnoreWeights keeps only whether an edge is there.
+	IgnoreWeights WeightUse = iota
+	// IntegerWeights needs positive whole numbers.
+	IntegerWeights
+	// RealWeights needs positive numbers.
+	RealWeights
+)
+
+// Need is what an analysis requires of its graph.
+type Need struct {
+	// Shape is AnyShape to follow the input, which is undirected unless it says otherwise.
+	Shape   Shape
+	Weights WeightUse
+	// Model names the analysis in errors, and UndirectedModel is the one to
+	// suggest when a directed model is given an undirected graph.
+	Model, UndirectedModel string
+}
+
+// Build validates in and merges its edges in O(nodes + edges).
+func Build(ctx context.Context, in Input, need Need) (*Graph, error) {
+	if err := in.validate(); err != nil {
+		return nil, err
+	}
+	shape, err := in.shapeFor(need)
+	if err != nil {
+		return nil, err
+	}
+	g := &Graph{Directed: shape == Directed, Summary: Summary{Weighted: in.Weights != nil}}
+	if shape == Bipartite {
+		if g.Summary.SplitLabels, err = in.assignSides(need); err != nil {
+			return nil, err
+		}
+	} else {
+		in.Second = nil
+	}
+	g.Nodes = in.Nodes
+	if err := g.link(ctx, &in, need.Weights); err != nil {
+		return nil, err
+	}
+	if err := g.finishWeights(in.WeightScale, need); err != nil {
+		return nil, err
+	}
+	return g, nil
+}
+
+// BuildMemory bounds the bytes that [Build] allocates.
+func BuildMemory(nodes, edges int64) int64 { return 96*nodes + 60*edges }
+
+func (in *Input) validate() error {
+	edges := len(in.Sources)
+	switch {
+	case len(in.Targets) != edges:
+		return fault.Invalidf("COLUMN_LENGTHS", "there are %d sources but %d targets", edges, len(in.Targets))
+	case in.Weights != nil && len(in.Weights) != edges:
+		return fault.Invalidf("COLUMN_LENGTHS", "there are %d weights for %d edges", len(in.Weights), edges)
+	case in.NodeCount == 0 && edges == 0:
+		return fault.Invalidf("EMPTY_GRAPH", "the graph is empty: it has no nodes and no edges")
+	case !(in.WeightScale >= 0) || math.IsInf(in.WeightScale, 0):
+		return fault.Setting("weight_scale", in.WeightScale, "a positive number")
+	}
+	if err := in.Validate(); err != nil {
+		return err
+	}
+	for e, source := range in.Sources {
+		if end := max(source, in.Targets[e]); int64(end) >= int64(in.NodeCount) {
+			return fault.Invalidf("INDEX_OUT_OF_RANGE", "edge %d has the node index %d, but there are %d nodes", e, end, in.NodeCount)
+		}
+	}
+	for e, weight := range in.Weights {
+		if math.IsNaN(weight) || math.IsInf(weight, 0) {
+			return fault.Invalidf("INVALID_WEIGHT", "%s has the weight %v, which is not a finite number", in.edgeName(e), weight)
+		}
+	}
+	return nil
+}
+
+func (in *Input) shapeFor(need Need) (Shape, error) {
+	declared := in.Declared
+	if in.Bipartite() {
+		declared = Bipartite
+	}
+	switch {
+	case need.Shape == AnyShape && declared == AnyShape:
+		return Undirected, nil
+	case need.Shape == AnyShape:
+		return declared, nil
+	case declared == Bipartite && need.Shape != Bipartite:
+		return 0, fault.Invalidf("WRONG_GRAPH_KIND",
+			"the graph is bipartite, and %s would also link nodes of one side: use bicm", need.Model)
+	case declared == Undirected && need.Shape == Directed:
+		return 0, fault.Invalidf("WRONG_GRAPH_KIND",
+			"the graph is undirected, and %s is a model of directed graphs: use %s", need.Model, need.UndirectedModel)
+	}
+	return need.Shape, nil
+}
+
+// link fills Out and In. Sorting by target and then transposing is a radix
+// sort, which leaves repeats next to each other in the order given.
+func (g *Graph) link(ctx context.Context, in *Input, use WeightUse) error {
+	byTarget, err := g.groupByTarget(in, use)
+	if err != nil {
+		return err
+	}
+	g.Out = byTarget.transpose(Adjacency{})
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	g.Summary.Repeats = g.Out.mergeRepeats()
+	g.In = g.Out.transpose(byTarget)
+	if err := ctx.Err(); err != nil || g.Directed {
+		return err
+	}
+	return g.symmetrize(in.Symmetrize)
+}
+
+// groupByTarget drops loops and zero weights, and lists each node's sources, unsorted.
+func (g *Graph) groupByTarget(in *Input, use WeightUse) (Adjacency, error) {
+	offsets := make([]int, g.NodeCount+2)
+	for e, target := range in.Targets {
+		switch weight := in.weight(e); {
+		case weight == 0:
+			g.Summary.ZeroWeights++
+		case target == in.Sources[e]:
+			g.Summary.SelfLoops++
+		case weight < 0 && use != IgnoreWeights:
+			return Adjacency{}, fault.Invalidf("INVALID_WEIGHT",
+				"%s has the negative weight %v: only the binary models, which ignore weights, accept it", in.edgeName(e), weight)
+		default:
+			offsets[target+2]++
+		}
+	}
+	a := allocateRows(offsets, use != IgnoreWeights, Adjacency{})
+	for e, target := range in.Targets {
+		if weight := in.weight(e); weight != 0 && target != in.Sources[e] {
+			a.place(int32(target), int32(in.Sources[e]), weight)
+		}
+	}
+	a.Offsets = a.Offsets[:g.NodeCount+1]
+	return a, nil
+}
+
+func (in *Input) weight(e int) float64 {
+	if in.Weights == nil {
+		return 1
+	}
+	return in.Weights[e]
+}
+
+func (in *Input) edgeName(e int) string {
+	return in.linkName(int(in.Sources[e]), int(in.Targets[e]))
+}

@@ -1,0 +1,134 @@
+package graph
+
+import (
+	"math"
+	"strconv"
+
+	"github.com/graphodds/graphodds/internal/fault"
+)
+
+const (
+	// MaxNodes is the most nodes that 32-bit indices can tell apart.
+	MaxNodes = math.MaxInt32
+	// MaxLabelBytes keeps any row of a result far below the size of a response.
+	MaxLabelBytes = 16 << 10
+)
+
+// Nodes names the nodes of a graph or a fit.
+type Nodes struct {
+	NodeCount int
+	// Labels is nil when nodes are known by their indices. Labels are distinct
+	// within each side.
+	Labels []string
+	// Second marks the nodes on the second side, and is nil unless the graph is bipartite.
+	Second []bool
+}
+
+// Label returns the name of node i.
+func (n *Nodes) Label(i int) string {
+	if n.Labels == nil {
+		return strconv.Itoa(i)
+	}
+	return n.Labels[i]
+}
+
+// Bipartite reports whether the nodes have two sides.
+func (n *Nodes) Bipartite() bool { return n.Second != nil }
+
+// OnSecond reports whether node i is on the second side of a bipartite graph.
+func (n *Nodes) OnSecond(i int) bool { return n.Second != nil && n.Second[i] }
+
+// SecondCount returns the number of nodes on the second side.
+func (n *Nodes) SecondCount() (count int) {
+	for _, second := range n.Second {
+		if second {
+			count++
+		}
+	}
+	return count
+}
+
+// Validate checks nodes that arrive in a request.
+func (n *Nodes) Validate() error {
+	switch {
+	case n.NodeCount > MaxNodes:
+		return fault.TooLargef("TOO_MANY_NODES", "%d nodes exceed the limit of %d", n.NodeCount, MaxNodes)
+	case n.Labels != nil && len(n.Labels) != n.NodeCount:
+		return fault.Invalidf("COLUMN_LENGTHS", "there are %d node labels for %d nodes", len(n.Labels), n.NodeCount)
+	case n.Second != nil && len(n.Second) != n.NodeCount:
+		return fault.Invalidf("COLUMN_LENGTHS", "second_side has %d entries for %d nodes", len(n.Second), n.NodeCount)
+	}
+	for i, label := range n.Labels {
+		if label == "" {
+			return fault.Invalidf("INVALID_LABEL", "node %d has an empty label", i)
+		}
+		if len(label) > MaxLabelBytes {
+			return fault.TooLargef("LABEL_TOO_LONG", "the label %.40q... has %d bytes; the limit is %d", label, len(label), MaxLabelBytes)
+		}
+	}
+	_, err := n.Finder()
+	return err
+}
+
+// Finder looks nodes up by label.
+type Finder struct {
+	nodes  *Nodes
+	bySide [2]map[string]int32
+}
+
+// Finder indexes the labels, and fails if two nodes of one side share one.
+func (n *Nodes) Finder() (*Finder, error) {
+	f := &Finder{nodes: n}
+	if n.Labels == nil {
+		return f, nil
+	}
+	second := n.SecondCount()
+	f.bySide = [2]map[string]int32{make(map[string]int32, n.NodeCount-second), make(map[string]int32, second)}
+	for i, label := range n.Labels {
+		index := f.bySide[sideIndex(n.OnSecond(i))]
+		before := len(index)
+		if index[label] = int32(i); len(index) == before {
+			return nil, fault.Invalidf("DUPLICATE_LABEL", "two nodes have the label %q", label)
+		}
+	}
+	return f, nil
+}
+
+// Find returns the node with a label. If both sides have it, second chooses.
+func (f *Finder) Find(label string, second bool) (int, error) {
+	if f.nodes.Labels == nil {
+		if i, err := strconv.Atoi(label); err == nil && i >= 0 && i < f.nodes.NodeCount && strconv.Itoa(i) == label {
+			return i, nil
+		}
+	}
+	for _, side := range [2]bool{second, !second} {
+		if i, ok := f.bySide[sideIndex(side)][label]; ok {
+			return int(i), nil
+		}
+	}
+	return 0, fault.Invalidf("UNKNOWN_NODE", "the graph has no node %.200q", label)
+}
+
+// FindPair returns two nodes that could be linked, in the order given.
+func (f *Finder) FindPair(source, target string) (i, j int, err error) {
+	if i, err = f.Find(source, false); err != nil {
+		return 0, 0, err
+	}
+	if j, err = f.Find(target, !f.nodes.OnSecond(i)); err != nil {
+		return 0, 0, err
+	}
+	if i == j {
+		return 0, 0, fault.Invalidf("INVALID_PAIR", "the pair %q, %q joins a node to itself", source, target)
+	}
+	if f.nodes.Bipartite() && f.nodes.Second[i] == f.nodes.Second[j] {
+		return 0, 0, fault.Invalidf("INVALID_PAIR", "%q and %q are on the same side of the bipartite graph", source, target)
+	}
+	return i, j, nil
+}
+
+func sideIndex(second bool) int {
+	if second {
+		return 1
+	}
+	return 0
+}

@@ -1,0 +1,68 @@
+package graph
+
+import (
+	"slices"
+
+	"github.com/graphodds/graphodds/internal/fault"
+)
+
+// assignSides makes in.Second agree with the edges, and returns how many
+// labels turned out to name a node on each side.
+func (in *Input) assignSides(need Need) (split int, err error) {
+	if in.Bipartite() {
+		return 0, in.checkSides()
+	}
+	isSource := make([]bool, in.NodeCount)
+	for _, source := range in.Sources {
+		isSource[source] = true
+	}
+	in.Second = make([]bool, in.NodeCount)
+	var shared []uint32
+	for _, target := range in.Targets {
+		if !in.Second[target] && isSource[target] {
+			shared = append(shared, target)
+		}
+		in.Second[target] = true
+	}
+	if len(shared) == 0 {
+		return 0, nil
+	}
+	if in.Declared != Bipartite {
+		return 0, fault.Invalidf("WRONG_GRAPH_KIND",
+			"%s needs a bipartite graph, but %.200q is both a source and a target: if the two columns are "+
+				"separate sets of nodes that share labels, say so with --bipartite (the graph's kind field)",
+			need.Model, in.Label(int(shared[0])))
+	}
+	in.splitNodes(shared)
+	return len(shared), nil
+}
+
+// splitNodes gives each shared node a twin on the second side, which takes the edges that end there.
+func (in *Input) splitNodes(shared []uint32) {
+	labels := make([]string, in.NodeCount, in.NodeCount+len(shared))
+	asTarget := make([]uint32, in.NodeCount)
+	for i := range labels {
+		labels[i], asTarget[i] = in.Label(i), uint32(i)
+	}
+	for _, node := range shared {
+		asTarget[node] = uint32(len(labels))
+		labels = append(labels, labels[node])
+		in.Second[node] = false
+		in.Second = append(in.Second, true)
+	}
+	in.Targets = slices.Clone(in.Targets)
+	for e, target := range in.Targets {
+		in.Targets[e] = asTarget[target]
+	}
+	in.Labels, in.NodeCount = labels, len(labels)
+}
+
+func (in *Input) checkSides() error {
+	for e, source := range in.Sources {
+		target := in.Targets[e]
+		if source != target && in.Second[source] == in.Second[target] && in.weight(e) != 0 {
+			return fault.Invalidf("WRONG_GRAPH_KIND", "%s stays within one side of a bipartite graph", in.edgeName(e))
+		}
+	}
+	return nil
+}
