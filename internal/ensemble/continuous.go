@@ -1,0 +1,82 @@
+package ensemble
+
+// The continuous models take their links from a binary model and give each an
+// exponential weight whose rate is the sum of its ends' betas (Parisi,
+// Squartini and Garlaschelli, 2020).
+
+var crem = Spec{
+	Name: "crem", Title: "conditional reconstruction model", Weights: Continuous,
+	Parameters:  []string{"log_x", "beta"},
+	Tiers:       []string{"tier"},
+	Constraints: []string{"degree", "strength"},
+	Hidden:      []string{"x"},
+	dyad: func(a, b *Node) Dyad {
+		d, rate := ubcmDyad(a, b), a.Parameters[1]+b.Parameters[1]
+		d.continuous, d.twoWay = true, [2]float64{rate, rate}
+		return d
+	},
+	observeRows: rowTotals(true, true),
+	decays:      []decay{{rate: ends{1, 1}, link: ends{0, 0}}},
+}
+
+var dcrem = Spec{
+	Name: "dcrem", Title: "directed conditional reconstruction model", Directed: true, Weights: Continuous,
+	Parameters:  []string{"log_x", "log_y", "beta_out", "beta_in"},
+	Tiers:       []string{"tier_out", "tier_in"},
+	Constraints: []string{"degree_out", "degree_in", "strength_out", "strength_in"},
+	Hidden:      []string{"x", "y"},
+	dyad:        dcremDyad,
+	observeRows: rowTotals(true, true),
+	decays:      []decay{{rate: ends{2, 3}, link: ends{0, 1}}},
+}
+
+// gravity is a DCReM whose hidden variables are x = sqrt(z) s_out and
+// y = sqrt(z) s_in, with one z set by the number of links.
+var gravity = Spec{
+	Name: "gravity", Title: "density-corrected gravity model", Directed: true, Weights: Continuous,
+	Parameters:  dcrem.Parameters,
+	Tiers:       dcrem.Tiers,
+	Constraints: dwcm.Constraints,
+	Hidden:      dcrem.Hidden,
+	dyad:        dcremDyad,
+	observeRows: rowTotals(false, true),
+	decays:      dcrem.decays,
+}
+
+var crwcm = Spec{
+	Name: "crwcm", Title: "conditionally reciprocal weighted configuration model", Directed: true, Weights: Continuous,
+	Parameters: []string{
+		"log_x", "log_y", "log_z", "beta_out_only", "beta_in_only", "beta_reciprocal_out", "beta_reciprocal_in",
+	},
+	Constraints: []string{
+		"degree_out_only", "degree_in_only", "degree_reciprocal",
+		"strength_out_only", "strength_in_only", "strength_reciprocal_out", "strength_reciprocal_in",
+	},
+	Hidden: []string{"x", "y", "z"},
+	dyad: func(a, b *Node) Dyad {
+		d := rbcmDyad(a, b)
+		d.continuous, d.oneWay, d.twoWay = true, directedRates(a, b, 3), directedRates(a, b, 5)
+		return d
+	},
+	observeDyad: func(out, back float64, sum *[MaxColumns]float64) {
+		observeReciprocity(present(out), present(back), sum)
+		column := 3
+		if out > 0 && back > 0 {
+			column = 5
+		}
+		sum[column] += out
+		sum[column+1] += back
+	},
+	decays: []decay{{rate: ends{3, 4}, link: ends{0, 1}}, {rate: ends{5, 6}, link: ends{2, 2}}},
+}
+
+func dcremDyad(a, b *Node) Dyad {
+	d, rates := dbcmDyad(a, b), directedRates(a, b, 2)
+	d.continuous, d.oneWay, d.twoWay = true, rates, rates
+	return d
+}
+
+// directedRates are the forward and backward rates, from the betas in columns out and out+1.
+func directedRates(a, b *Node, out int) [2]float64 {
+	return [2]float64{a.Parameters[out] + b.Parameters[out+1], b.Parameters[out] + a.Parameters[out+1]}
+}

@@ -1,0 +1,85 @@
+// Package solve fits the models of package ensemble to a graph or to
+// sequences of constraints.
+package solve
+
+import (
+	"time"
+
+	"github.com/graphodds/graphodds/internal/ensemble"
+	"github.com/graphodds/graphodds/internal/fault"
+)
+
+// DefaultTolerance is the error that a fit must reach unless told otherwise.
+const DefaultTolerance = 1e-6
+
+// Settings tune a fit. The zero value asks for the defaults.
+type Settings struct {
+	// Tolerance is the largest relative error allowed in any constraint.
+	Tolerance float64
+	// Method is Newton by default. The others are there for comparison.
+	Method Method
+	// Start chooses the starting point, and Seed makes a random one repeatable.
+	Start Start
+	Seed  uint64
+	// WarmStart is a valid earlier fit of the same model. Nodes start from its
+	// parameters, matched by label, or by index if either has no labels.
+	WarmStart *ensemble.Fit
+	// MaxIterations bounds the steps for each part of a model: by default 1,000
+	// for Newton and 100,000 for the other methods.
+	MaxIterations int
+	// TimeBudget, unless 0, ends the fit with the best point reached by then.
+	TimeBudget time.Duration
+}
+
+// Method is an optimiser.
+type Method int
+
+// The optimisers.
+const (
+	Newton Method = iota
+	GradientDescent
+	ConjugateGradient
+	LBFGS
+)
+
+// Start is a rule for the first value of the hidden variables.
+type Start int
+
+// The starting points.
+const (
+	StartAuto     Start = iota // an estimate from the constraints
+	StartConstant              // 0.9
+	StartRandom                // uniform between 0 and 1
+	StartScaled                // each constraint over the largest of its kind
+)
+
+// UnsolvedError is a fit that missed its tolerance. It wraps a [fault.Unsolved]
+// whose reason is ITERATION_LIMIT, TIME_LIMIT, PRECISION_LIMIT or STALLED.
+type UnsolvedError struct {
+	// Best is the point of least error, a valid fit whose Stop says what happened.
+	Best  *ensemble.Fit
+	cause *fault.Error
+}
+
+func (e *UnsolvedError) Error() string { return e.cause.Error() }
+
+// Unwrap returns the [fault.Error].
+func (e *UnsolvedError) Unwrap() error { return e.cause }
+
+// Cost is an estimate of what a fit needs.
+type Cost struct {
+	// Memory bounds the bytes allocated, apart from the graph.
+	Memory int64
+	// Work is a generous estimate in CPU seconds.
+	Work float64
+}
+
+// Estimate returns the cost of fitting a model to so many nodes, if all their constraints differ.
+func Estimate(model ensemble.Model, nodes int64, settings Settings) Cost {
+	columns, n := int64(len(model.Spec().Parameters)), float64(nodes)
+	work := 1e-5 + 2e-8*float64(columns)*n*min(n, 3000)
+	if settings.Method != Newton {
+		work *= 100
+	}
+	return Cost{Memory: 1<<16 + nodes*(100+250*columns) + min(nodes*nodes*columns*columns*16, 32<<20), Work: work}
+}
