@@ -1,0 +1,9 @@
+version: v2
+clean: true
+plugins:
+  - local: [go, tool, -modfile=internal/tools/go.mod, protoc-gen-go]
+    out: sdk/gen
+    opt: module=github.com/graphodds/graphodds/sdk/gen
+  - local: [go, tool, -modfile=internal/tools/go.mod, protoc-gen-go-grpc]
+    out: sdk/gen
+    opt: module=github.com/graphodds/graphodds/sdk/gen

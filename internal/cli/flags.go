@@ -1,0 +1,52 @@
+package cli
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/graphodds/graphodds/sdk"
+)
+
+// choice is a flag that takes one of a few names, in any letter case.
+type choice[T any] struct {
+	values map[string]T
+	name   string
+	value  T
+}
+
+// addChoice adds a flag with shell completion. preset names the default, or is
+// empty to leave the value zero.
+func addChoice[T any](cmd *cobra.Command, flag, preset, usage string, values map[string]T) *choice[T] {
+	c := &choice[T]{values: values, name: preset, value: values[preset]}
+	cmd.Flags().Var(c, flag, usage+": "+strings.Join(c.names(), ", "))
+	_ = cmd.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(c.names(), cobra.ShellCompDirectiveNoFileComp))
+	return c
+}
+
+func (c *choice[T]) names() []string { return slices.Sorted(maps.Keys(c.values)) }
+func (c *choice[T]) String() string  { return c.name }
+func (c *choice[T]) Type() string    { return "NAME" }
+
+func (c *choice[T]) Set(name string) error {
+	value, ok := c.values[strings.ToLower(name)]
+	if !ok {
+		return fmt.Errorf("choose from %s", strings.Join(c.names(), ", "))
+	}
+	c.name, c.value = strings.ToLower(name), value
+	return nil
+}
+
+// addSeed adds --seed, and returns a function that gives its option if it was set.
+func addSeed(cmd *cobra.Command) func() []sdk.Option {
+	seed := cmd.Flags().Uint64("seed", 0, "seed that makes the result repeatable (default: drawn and reported)")
+	return func() []sdk.Option {
+		if !cmd.Flags().Changed("seed") {
+			return nil
+		}
+		return []sdk.Option{sdk.Seed(*seed)}
+	}
+}

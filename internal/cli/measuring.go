@@ -1,0 +1,3 @@
+package cli
+
+func measuringAnalyses() []analysis { return nil }

@@ -1,0 +1,50 @@
+package rpc
+
+import (
+	"iter"
+
+	"github.com/graphodds/graphodds/internal/graph"
+	graphv1 "github.com/graphodds/graphodds/sdk/gen/graph/v1"
+)
+
+// ChunkBytes is the size to aim a chunk at. With one more row of the longest
+// labels, a response stays well under 1 MiB.
+const ChunkBytes = 256 << 10
+
+// Batches splits rows [0, n) into ranges [from, to) of about [ChunkBytes], given
+// an upper bound on each row's encoded size.
+func Batches(n int, rowBytes func(i int) int) iter.Seq2[int, int] {
+	return func(yield func(from, to int) bool) {
+		for from, to := 0, 0; from < n; from = to {
+			for size := 0; to < n && size < ChunkBytes; to++ {
+				size += rowBytes(to)
+			}
+			if !yield(from, to) {
+				return
+			}
+		}
+	}
+}
+
+// NodeBatches lists nodes in pieces that each fit a chunk.
+func NodeBatches(nodes *graph.Nodes) iter.Seq[*graphv1.NodeBatch] {
+	return func(yield func(*graphv1.NodeBatch) bool) {
+		for from, to := range Batches(nodes.NodeCount, func(i int) int { return len(nodes.Label(i)) + 5 }) {
+			if !yield(NodeBatch(nodes, from, to)) {
+				return
+			}
+		}
+	}
+}
+
+// NodeBatch lists nodes [from, to).
+func NodeBatch(nodes *graph.Nodes, from, to int) *graphv1.NodeBatch {
+	batch := &graphv1.NodeBatch{Labels: make([]string, to-from)}
+	for i := range batch.Labels {
+		batch.Labels[i] = nodes.Label(from + i)
+	}
+	if nodes.Bipartite() {
+		batch.SecondSide = nodes.Second[from:to]
+	}
+	return batch
+}

@@ -1,0 +1,153 @@
+package rpc
+
+import (
+	"slices"
+
+	"github.com/graphodds/graphodds/internal/fault"
+	"github.com/graphodds/graphodds/internal/graph"
+	graphv1 "github.com/graphodds/graphodds/sdk/gen/graph/v1"
+)
+
+var shapes = map[graphv1.Kind]graph.Shape{
+	graphv1.Kind_KIND_UNSPECIFIED: graph.AnyShape,
+	graphv1.Kind_KIND_UNDIRECTED:  graph.Undirected,
+	graphv1.Kind_KIND_DIRECTED:    graph.Directed,
+	graphv1.Kind_KIND_BIPARTITE:   graph.Bipartite,
+}
+
+var symmetrizeRules = map[graphv1.Symmetrize]graph.Symmetrize{
+	graphv1.Symmetrize_SYMMETRIZE_UNSPECIFIED: graph.SymmetrizeAuto,
+	graphv1.Symmetrize_SYMMETRIZE_SUM:         graph.SymmetrizeSum,
+	graphv1.Symmetrize_SYMMETRIZE_MAX:         graph.SymmetrizeMax,
+}
+
+// Enum looks up the meaning of a request's enum field.
+func Enum[Wire comparable, Meaning any](field string, value Wire, meanings map[Wire]Meaning) (Meaning, error) {
+	meaning, known := meanings[value]
+	if !known {
+		return meaning, fault.Setting(field, value, "one of the documented values")
+	}
+	return meaning, nil
+}
+
+// GraphInput reads either form of a graph message. It allocates nothing for
+// nodes that the message only counts, so a plan may call it; the plan's Run
+// then calls [graph.Build].
+func GraphInput(message *graphv1.Graph) (in graph.Input, err error) {
+	if in.Declared, err = Enum("graph.kind", message.GetKind(), shapes); err != nil {
+		return in, err
+	}
+	if in.Symmetrize, err = Enum("graph.symmetrize", message.GetSymmetrize(), symmetrizeRules); err != nil {
+		return in, err
+	}
+	in.WeightScale = message.GetWeightScale()
+	in.Labels, in.Second = nilIfEmpty(message.GetNodes()), nilIfEmpty(message.GetSecondSide())
+	columns := message.GetColumns()
+	in.Sources, in.Targets, in.Weights = columns.GetSources(), columns.GetTargets(), nilIfEmpty(columns.GetWeights())
+	if len(message.GetEdges()) > 0 {
+		if len(in.Sources)+len(in.Targets)+len(in.Weights) > 0 {
+			return in, fault.Invalidf("TWO_GRAPH_FORMS", "the graph has both edges and columns: give one of them")
+		}
+		if err := readLabelledEdges(&in, message.GetEdges()); err != nil {
+			return in, err
+		}
+	}
+	switch {
+	case message.GetNodeCount() > 0:
+		in.NodeCount = int(message.GetNodeCount())
+	case in.Labels != nil:
+		in.NodeCount = len(in.Labels)
+	case in.Second != nil:
+		in.NodeCount = len(in.Second)
+	case len(in.Sources) > 0 && len(in.Targets) > 0:
+		in.NodeCount = int(max(slices.Max(in.Sources), slices.Max(in.Targets))) + 1
+	}
+	return in, nil
+}
+
+func nilIfEmpty[T any](values []T) []T {
+	if len(values) == 0 {
+		return nil
+	}
+	return values
+}
+
+func readLabelledEdges(in *graph.Input, edges []*graphv1.Edge) error {
+	// A label that both sides have means the first side as a source, and the second as a target.
+	asSource := make(map[string]uint32, len(in.Labels))
+	asTarget := map[string]uint32{}
+	for i, label := range in.Labels {
+		if i < len(in.Second) && in.Second[i] {
+			asTarget[label] = uint32(i)
+			if _, taken := asSource[label]; taken {
+				continue
+			}
+		}
+		asSource[label] = uint32(i)
+	}
+	in.Labels = slices.Clip(in.Labels)
+	node := func(label string) uint32 {
+		i, known := asSource[label]
+		if !known {
+			i = uint32(len(in.Labels))
+			asSource[label], in.Labels = i, append(in.Labels, label)
+		}
+		return i
+	}
+	in.Sources, in.Targets = make([]uint32, len(edges)), make([]uint32, len(edges))
+	for e, edge := range edges {
+		if edge.GetSource() == "" || edge.GetTarget() == "" {
+			return fault.Invalidf("INVALID_LABEL", "edges[%d] needs both a source and a target", e)
+		}
+		in.Sources[e] = node(edge.GetSource())
+		target, known := asTarget[edge.GetTarget()]
+		if !known {
+			target = node(edge.GetTarget())
+		}
+		in.Targets[e] = target
+		if edge.Weight != nil {
+			if in.Weights == nil {
+				in.Weights = slices.Repeat([]float64{1}, len(edges))
+			}
+			in.Weights[e] = edge.GetWeight()
+		}
+	}
+	return nil
+}
+
+// GraphCost returns the cost of building a graph, to which a plan adds its own.
+func GraphCost(in *graph.Input) Cost {
+	nodes, edges := int64(in.NodeCount), int64(len(in.Sources))
+	return Cost{Nodes: nodes, Edges: edges, Memory: graph.BuildMemory(nodes, edges), Seconds: 1e-7 * float64(nodes+edges)}
+}
+
+// GraphKind returns the kind of a graph or a model.
+func GraphKind(directed, bipartite bool) graphv1.Kind {
+	switch {
+	case bipartite:
+		return graphv1.Kind_KIND_BIPARTITE
+	case directed:
+		return graphv1.Kind_KIND_DIRECTED
+	default:
+		return graphv1.Kind_KIND_UNDIRECTED
+	}
+}
+
+// GraphSummary says how the edges given became g.
+func GraphSummary(g *graph.Graph) *graphv1.GraphSummary {
+	s := g.Summary
+	return &graphv1.GraphSummary{
+		Nodes:          uint32(g.NodeCount),
+		Edges:          uint64(g.EdgeCount()),
+		Kind:           GraphKind(g.Directed, g.Bipartite()),
+		Weighted:       s.Weighted,
+		WeightsIgnored: s.Weighted && g.Out.Weights == nil,
+		TotalWeight:    s.TotalWeight,
+		SelfLoops:      uint64(s.SelfLoops),
+		ZeroWeights:    uint64(s.ZeroWeights),
+		Repeats:        uint64(s.Repeats),
+		Reversed:       uint64(s.Reversed),
+		ReversedAdded:  s.ReversedAdded,
+		SplitLabels:    uint64(s.SplitLabels),
+	}
+}

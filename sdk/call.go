@@ -1,0 +1,77 @@
+package sdk
+
+import (
+	"errors"
+	"fmt"
+	"path"
+
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/reflect/protoreflect"
+
+	graphv1 "github.com/graphodds/graphodds/sdk/gen/graph/v1"
+)
+
+// Progress says how far a call is.
+type Progress = graphv1.Progress
+
+// Call is a prepared analysis, made by a function such as [FitCall].
+type Call struct {
+	method     string
+	request    proto.Message
+	onProgress func(*Progress)
+	err        error
+}
+
+// Option changes a setting of a call. A call fails with [ErrInvalidArgument]
+// if it is given an option that does not apply to it.
+type Option func(*Call)
+
+func newCall(method string, request proto.Message, options []Option) *Call {
+	call := &Call{method: method, request: request}
+	for _, option := range options {
+		option(call)
+	}
+	return call
+}
+
+// OnProgress passes progress to f, on the goroutine that reads the result.
+func OnProgress(f func(*Progress)) Option {
+	return func(call *Call) { call.onProgress = f }
+}
+
+// Seed fixes a call's random numbers. Without it the server draws a seed and reports it.
+func Seed(seed uint64) Option {
+	return func(call *Call) {
+		request := call.request.ProtoReflect()
+		if field := request.Descriptor().Fields().ByName("seed"); field != nil {
+			request.Set(field, protoreflect.ValueOfUint64(seed))
+		} else {
+			call.reject("Seed")
+		}
+	}
+}
+
+// setting returns the option that changes the message of type M, which is the
+// request itself or one of its fields.
+func setting[M proto.Message](name string, set func(M)) Option {
+	return func(call *Call) {
+		if request, ok := call.request.(M); ok {
+			set(request)
+			return
+		}
+		var want M
+		request := call.request.ProtoReflect()
+		fields := request.Descriptor().Fields()
+		for i := range fields.Len() {
+			if field := fields.Get(i); !field.IsList() && field.Message() == want.ProtoReflect().Descriptor() {
+				set(request.Mutable(field).Message().Interface().(M))
+				return
+			}
+		}
+		call.reject(name)
+	}
+}
+
+func (c *Call) reject(option string) {
+	c.err = errors.Join(c.err, fmt.Errorf("%w: the option %s does not apply to %s", ErrInvalidArgument, option, path.Base(c.method)))
+}

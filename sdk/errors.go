@@ -1,0 +1,61 @@
+package sdk
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"google.golang.org/genproto/googleapis/rpc/errdetails"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+)
+
+// The classes of failure, for errors.Is.
+var (
+	// ErrInvalidArgument means that the request is wrong and will never succeed.
+	ErrInvalidArgument = errors.New("invalid argument")
+	// ErrNotConverged means that a fit missed its tolerance.
+	ErrNotConverged = errors.New("not converged")
+	// ErrResourceExhausted means that the request is past a limit, or the server is full.
+	ErrResourceExhausted = errors.New("resource exhausted")
+	// ErrInterrupted means that a stream ended before its summary.
+	ErrInterrupted = errors.New("the stream ended before its summary")
+)
+
+var errorClasses = map[codes.Code]error{
+	codes.InvalidArgument:    ErrInvalidArgument,
+	codes.FailedPrecondition: ErrNotConverged,
+	codes.ResourceExhausted:  ErrResourceExhausted,
+	codes.Canceled:           context.Canceled,
+	codes.DeadlineExceeded:   context.DeadlineExceeded,
+}
+
+// Error is a failed call.
+type Error struct {
+	Code codes.Code
+	// Reason is a stable name for the cause, such as "FRACTIONAL_WEIGHT".
+	Reason string
+	// Message names the field, node or edge at fault.
+	Message string
+
+	status *status.Status
+}
+
+func (e *Error) Error() string { return fmt.Sprintf("%s: %s", e.Message, e.Code) }
+
+// Unwrap returns the class of the failure, if it has one.
+func (e *Error) Unwrap() error { return errorClasses[e.Code] }
+
+// GRPCStatus returns the status as it arrived.
+func (e *Error) GRPCStatus() *status.Status { return e.status }
+
+func wrapError(err error) error {
+	s := status.Convert(err)
+	wrapped := &Error{Code: s.Code(), Message: s.Message(), status: s}
+	for _, detail := range s.Details() {
+		if info, ok := detail.(*errdetails.ErrorInfo); ok {
+			wrapped.Reason = info.GetReason()
+		}
+	}
+	return wrapped
+}

@@ -1,0 +1,70 @@
+package sdk
+
+import graphv1 "github.com/graphodds/graphodds/sdk/gen/graph/v1"
+
+// Graph is a network. Build one with [NewGraph], fill in its columns directly,
+// or read one from a file with package graphio.
+type Graph = graphv1.Graph
+
+// GraphSummary says how the edges given became the graph that was analysed.
+type GraphSummary = graphv1.GraphSummary
+
+// The kinds that a [Graph] can declare.
+const (
+	Undirected = graphv1.Kind_KIND_UNDIRECTED
+	Directed   = graphv1.Kind_KIND_DIRECTED
+	Bipartite  = graphv1.Kind_KIND_BIPARTITE
+)
+
+// Link is an edge between two labelled nodes.
+type Link struct {
+	Source, Target string
+}
+
+// WeightedLink is a link with a weight. A weight of 0 is no link.
+type WeightedLink struct {
+	Source, Target string
+	Weight         float64
+}
+
+// NewGraph returns the graph of unweighted links. To add an isolated node,
+// append its label to Nodes.
+func NewGraph(links []Link) *Graph {
+	return indexLinks(len(links), func(e int) (string, string) { return links[e].Source, links[e].Target })
+}
+
+// NewWeightedGraph is [NewGraph] for links with weights.
+func NewWeightedGraph(links []WeightedLink) *Graph {
+	g := indexLinks(len(links), func(e int) (string, string) { return links[e].Source, links[e].Target })
+	g.Columns.Weights = make([]float64, len(links))
+	for e, link := range links {
+		g.Columns.Weights[e] = link.Weight
+	}
+	return g
+}
+
+func indexLinks(count int, ends func(e int) (source, target string)) *Graph {
+	g := &Graph{Columns: &graphv1.EdgeColumns{Sources: make([]uint32, count), Targets: make([]uint32, count)}}
+	index := map[string]uint32{}
+	node := func(label string) uint32 {
+		i, known := index[label]
+		if !known {
+			i = uint32(len(g.Nodes))
+			index[label], g.Nodes = i, append(g.Nodes, label)
+		}
+		return i
+	}
+	for e := range count {
+		source, target := ends(e)
+		g.Columns.Sources[e], g.Columns.Targets[e] = node(source), node(target)
+	}
+	return g
+}
+
+func nodePairs(links []Link) []*graphv1.NodePair {
+	pairs := make([]*graphv1.NodePair, len(links))
+	for i, link := range links {
+		pairs[i] = &graphv1.NodePair{Source: link.Source, Target: link.Target}
+	}
+	return pairs
+}
