@@ -149,25 +149,23 @@ func (in *Input) shapeFor(need Need) (Shape, error) {
 // link fills Out and In. Sorting by target and then transposing is a radix
 // sort, which leaves repeats next to each other in the order given.
 func (g *Graph) link(ctx context.Context, in *Input, use WeightUse) error {
-	byTarget, err := g.groupByTarget(in, use)
+	sorter := newRowSorter(g.NodeCount, len(in.Sources))
+	byTarget, err := g.groupByTarget(ctx, sorter, in, use)
 	if err != nil {
 		return err
 	}
-	g.Out = byTarget.transpose(Adjacency{})
-	if err := ctx.Err(); err != nil {
+	if g.Out, err = sorter.transpose(ctx, byTarget, Adjacency{}); err != nil {
 		return err
 	}
 	g.Summary.Repeats = g.Out.mergeRepeats()
-	g.In = g.Out.transpose(byTarget)
-	if err := ctx.Err(); err != nil || g.Directed {
+	if g.In, err = sorter.transpose(ctx, g.Out, byTarget); err != nil || g.Directed {
 		return err
 	}
 	return g.symmetrize(in.Symmetrize)
 }
 
 // groupByTarget drops loops and zero weights, and lists each node's sources, unsorted.
-func (g *Graph) groupByTarget(in *Input, use WeightUse) (Adjacency, error) {
-	offsets := make([]int, g.NodeCount+2)
+func (g *Graph) groupByTarget(ctx context.Context, sorter *rowSorter, in *Input, use WeightUse) (Adjacency, error) {
 	for e, target := range in.Targets {
 		switch weight := in.weight(e); {
 		case weight == 0:
@@ -178,17 +176,16 @@ func (g *Graph) groupByTarget(in *Input, use WeightUse) (Adjacency, error) {
 			return Adjacency{}, fault.Invalidf("INVALID_WEIGHT",
 				"%s has the negative weight %v: only the binary models, which ignore weights, accept it", in.edgeName(e), weight)
 		default:
-			offsets[target+2]++
+			sorter.count(target)
 		}
 	}
-	a := allocateRows(offsets, use != IgnoreWeights, Adjacency{})
+	sorter.allocate(g.NodeCount, use != IgnoreWeights, Adjacency{})
 	for e, target := range in.Targets {
 		if weight := in.weight(e); weight != 0 && target != in.Sources[e] {
-			a.place(int32(target), int32(in.Sources[e]), weight)
+			sorter.place(target, int32(in.Sources[e]), weight)
 		}
 	}
-	a.Offsets = a.Offsets[:g.NodeCount+1]
-	return a, nil
+	return sorter.finish(ctx)
 }
 
 func (in *Input) weight(e int) float64 {
