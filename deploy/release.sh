@@ -1,0 +1,29 @@
+#!/usr/bin/env bash
+# Builds static binaries into dist/: one archive per platform, and their checksums.
+#
+#   deploy/release.sh VERSION [OS/ARCH ...]
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+version=${1:?usage: deploy/release.sh VERSION [OS/ARCH ...]}
+shift
+platforms=("$@")
+[ $# -gt 0 ] || platforms=({linux,darwin,windows}/{amd64,arm64})
+
+rm -rf dist
+for platform in "${platforms[@]}"; do
+  os=${platform%/*} arch=${platform#*/}
+  name=graphodds_${version}_${os}_${arch}
+  echo "$name"
+  mkdir -p "dist/$name"
+  CGO_ENABLED=0 GOOS=$os GOARCH=$arch go build -trimpath -o "dist/$name/" \
+    -ldflags "-s -w -X github.com/graphodds/graphodds/internal/serve.version=$version" ./services/...
+  cp -R README.md CHANGELOG.md docs proto "dist/$name/"
+  if [ "$os" = windows ]; then
+    (cd dist && zip -qr "$name.zip" "$name")
+  else
+    tar -C dist -czf "dist/$name.tar.gz" "$name"
+  fi
+  rm -r "dist/$name"
+done
+(cd dist && shasum -a 256 graphodds_* >SHA256SUMS)
