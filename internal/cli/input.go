@@ -1,26 +1,80 @@
 package cli
 
 import (
-	"errors"
+	"context"
+	"fmt"
 	"io"
+	"math"
 	"os"
 
 	"github.com/spf13/cobra"
 
 	"github.com/graphodds/graphodds/sdk"
+	graphv1 "github.com/graphodds/graphodds/sdk/gen/graph/v1"
+	"github.com/graphodds/graphodds/sdk/graphio"
 )
 
-// input holds the flags that say how to read a graph file.
-type input struct{ cmd *cobra.Command }
+// anySide is the value of a bare --bipartite.
+const anySide = "auto"
 
-func addInputFlags(cmd *cobra.Command) *input { return &input{cmd} }
+// input holds the flags that say how to read a graph file.
+type input struct {
+	cmd         *cobra.Command
+	options     graphio.Options
+	side, nodes string
+	weightScale float64
+	format      *choice[graphio.Format]
+	header      *choice[graphio.Header]
+	decimal     *choice[byte]
+	delimiter   string
+	symmetrize  *choice[graphv1.Symmetrize]
+
+	// file is the last graph read, with its format.
+	file *graphio.File
+	// stdinTaken is set once standard input has been opened.
+	stdinTaken bool
+}
+
+func addInputFlags(cmd *cobra.Command) *input {
+	in := &input{cmd: cmd}
+	flags, o := cmd.Flags(), &in.options
+	flags.BoolVar(&o.Directed, "directed", false, "take the graph as directed where its file does not say")
+	flags.StringVar(&in.side, "bipartite", "", "take the graph as bipartite, with its sides from the two columns or the node attribute `ATTR`")
+	flags.Lookup("bipartite").NoOptDefVal = anySide
+	flags.StringVar(&o.Source, "source", "", "`COLUMN` of the sources, by name or position")
+	flags.StringVar(&o.Target, "target", "", "`COLUMN` of the targets, by name or position")
+	flags.StringVar(&o.Weight, "weight", "", "column or edge attribute `NAME` of the weights, or none")
+	flags.Float64Var(&in.weightScale, "weight-scale", 0, "multiply the weights by `F`; integer-weight models then round them")
+	in.symmetrize = addChoice(cmd, "symmetrize", "", "how an undirected model combines the weights of opposite edges",
+		map[string]graphv1.Symmetrize{"sum": graphv1.Symmetrize_SYMMETRIZE_SUM, "max": graphv1.Symmetrize_SYMMETRIZE_MAX})
+	flags.StringVar(&in.nodes, "nodes", "", "also keep the nodes listed in `FILE`, though they have no edge")
+	flags.StringVar(&o.Label, "label", "", "node attribute `NAME` that labels the nodes, or id")
+
+	formats := map[string]graphio.Format{}
+	for _, format := range graphio.Formats() {
+		formats[string(format)] = format
+	}
+	in.format = addChoice(cmd, "input-format", "", "format of the file (default: detected)", formats)
+	in.header = addChoice(cmd, "header", "", "whether the first row names the columns (default: detected)",
+		map[string]graphio.Header{"yes": graphio.WithHeader, "no": graphio.NoHeader})
+	in.decimal = addChoice(cmd, "decimal", "", "decimal mark (default: detected)", map[string]byte{"point": '.', "comma": ','})
+	flags.StringVar(&in.delimiter, "delimiter", "", "`CHAR` between fields, or tab or space (default: detected)")
+	flags.StringVar(&o.Comment, "comment", "", "`CHARS` that start a comment line, or none (default: # and %)")
+	flags.IntVar(&o.Skip, "skip", 0, "pass over the first `N` lines of a table")
+	flags.StringVar(&o.Sheet, "sheet", "", "`NAME` of the worksheet to read")
+	return in
+}
 
 // open opens a file, or standard input for "-".
 func (in *input) open(path string) (io.ReadCloser, error) {
-	if path == "-" {
-		return io.NopCloser(in.cmd.InOrStdin()), nil
+	if path != "-" {
+		return os.Open(path)
 	}
-	return os.Open(path)
+	if in.stdinTaken {
+		return nil, usagef("only one file can be standard input")
+	}
+	in.stdinTaken = true
+	return io.NopCloser(in.cmd.InOrStdin()), nil
 }
 
 // readGraph reads the graph in a file.
@@ -33,7 +87,109 @@ func (in *input) readGraph(path string) (*sdk.Graph, error) {
 	return in.decodeGraph(path, file)
 }
 
-// decodeGraph reads the graph in an opened file.
-func (in *input) decodeGraph(string, io.Reader) (*sdk.Graph, error) {
-	return nil, errors.ErrUnsupported
+// decodeGraph reads the graph in an opened file, and prints the reader's notes.
+func (in *input) decodeGraph(path string, r io.Reader) (*sdk.Graph, error) {
+	o, err := in.graphOptions(path)
+	if err != nil {
+		return nil, err
+	}
+	if in.file, err = interruptible(in.cmd.Context(), func() (*graphio.File, error) { return graphio.Read(r, o) }); err != nil {
+		return nil, err
+	}
+	if quiet, _ := in.cmd.Flags().GetBool("quiet"); !quiet {
+		for _, note := range in.file.Notes {
+			fmt.Fprintf(in.cmd.ErrOrStderr(), "%s: %s\n", o.Name, note)
+		}
+	}
+	g := in.file.Graph
+	g.Symmetrize, g.WeightScale = in.symmetrize.value, in.weightScale
+	return g, nil
+}
+
+func (in *input) graphOptions(path string) (o graphio.Options, err error) {
+	if o, err = in.tableOptions(path); err != nil {
+		return o, err
+	}
+	if in.cmd.Flags().Changed("weight-scale") && (!(in.weightScale > 0) || math.IsInf(in.weightScale, 0)) {
+		return o, usagef("--weight-scale must be a positive number")
+	}
+	if o.Bipartite = in.side != ""; in.side != anySide {
+		o.Side = in.side
+	}
+	if o.Bipartite && o.Directed {
+		return o, usagef("--directed and --bipartite exclude each other")
+	}
+	o.Format, o.Header = in.format.value, in.header.value
+	if in.nodes != "" {
+		o.Nodes, err = readBeside(in, in.nodes, graphio.ReadNodes)
+	}
+	return o, err
+}
+
+func (in *input) tableOptions(path string) (graphio.Options, error) {
+	o := in.options
+	o.Name, o.Decimal = displayName(path), in.decimal.value
+	named := map[string]byte{"": 0, "tab": '\t', `\t`: '\t', "space": ' ', "comma": ',', "semicolon": ';'}
+	var known bool
+	if o.Delimiter, known = named[in.delimiter]; !known {
+		if len(in.delimiter) != 1 || in.delimiter == `"` {
+			return o, usagef("--delimiter must be one ASCII character other than a quote, or tab or space")
+		}
+		o.Delimiter = in.delimiter[0]
+	}
+	if o.Skip < 0 {
+		return o, usagef("--skip must not be negative")
+	}
+	return o, nil
+}
+
+// readTable reads a table with a header that stands in place of the graph.
+func (in *input) readTable(path string) (*graphio.Table, error) {
+	o, err := in.tableOptions(path)
+	if err != nil {
+		return nil, err
+	}
+	return readBeside(in, path, func(r io.Reader, _ graphio.Options) (*graphio.Table, error) { return graphio.ReadTable(r, o) })
+}
+
+// readPairs reads pairs of labels, in order and with repeats. nodes holds the
+// labels of the graph or fit, if they are at hand.
+func (in *input) readPairs(path string, nodes []string) ([]sdk.Link, error) {
+	return readBeside(in, path, func(r io.Reader, o graphio.Options) ([]sdk.Link, error) { return graphio.ReadPairs(r, nodes, o) })
+}
+
+// readBeside reads a file other than the graph, to which the graph's layout flags do not apply.
+func readBeside[T any](in *input, path string, read func(io.Reader, graphio.Options) (T, error)) (result T, err error) {
+	file, err := in.open(path)
+	if err != nil {
+		return result, err
+	}
+	defer file.Close()
+	o := graphio.Options{Name: displayName(path), Comment: in.options.Comment}
+	return interruptible(in.cmd.Context(), func() (T, error) { return read(file, o) })
+}
+
+func displayName(path string) string {
+	if path == "-" {
+		return "standard input"
+	}
+	return path
+}
+
+// interruptible returns as soon as ctx ends, and leaves work behind: nothing
+// can cancel a read from a terminal, and the process is about to exit.
+func interruptible[T any](ctx context.Context, work func() (T, error)) (T, error) {
+	var result, zero T
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		result, err = work()
+		done <- err
+	}()
+	select {
+	case err := <-done:
+		return result, err
+	case <-ctx.Done():
+		return zero, ctx.Err()
+	}
 }

@@ -1,0 +1,56 @@
+package graphio
+
+import (
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// AppendCell appends text as one CSV field that [Read] and [ReadTable] give
+// back unchanged. Text that a spreadsheet would run as a formula gains a
+// leading apostrophe.
+func AppendCell(row []byte, text string) []byte {
+	if isPlainCell(text) {
+		return append(row, text...)
+	}
+	if startsLikeFormula(text) && !isNegativeNumber(text) {
+		text = "'" + text
+	}
+	first, _ := utf8.DecodeRuneInString(text)
+	last, _ := utf8.DecodeLastRuneInString(text)
+	if !strings.ContainsAny(text, ",;\t\"\r\n") && !unicode.IsSpace(first) && !unicode.IsSpace(last) && first != '#' && first != '%' {
+		return append(row, text...)
+	}
+	row = append(row, '"')
+	row = append(row, strings.ReplaceAll(text, `"`, `""`)...)
+	return append(row, '"')
+}
+
+// isPlainCell is the quick test that most labels pass.
+func isPlainCell(text string) bool {
+	for i := range len(text) {
+		if c := text[i]; c < '.' || c > 'z' || c == ';' || c == '=' || c == '@' {
+			return false
+		}
+	}
+	return true
+}
+
+// startsLikeFormula looks past apostrophes, so that adding one can be undone.
+func startsLikeFormula(text string) bool {
+	text = strings.TrimLeft(text, "' ")
+	return text != "" && strings.IndexByte("=+-@\t\r", text[0]) >= 0
+}
+
+func isNegativeNumber(text string) bool {
+	_, ok := parsePlain([]byte(text))
+	return ok && text[0] == '-'
+}
+
+// unguard removes the apostrophe that [AppendCell] adds.
+func unguard(text string) string {
+	if strings.HasPrefix(text, "'") && startsLikeFormula(text) {
+		return text[1:]
+	}
+	return text
+}

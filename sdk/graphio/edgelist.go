@@ -1,0 +1,165 @@
+package graphio
+
+import (
+	"bytes"
+	"strings"
+
+	"github.com/graphodds/graphodds/sdk"
+	graphv1 "github.com/graphodds/graphodds/sdk/gen/graph/v1"
+)
+
+// edgeList reads a table that has one edge in each row.
+type edgeList struct {
+	columns
+	grid  *grid
+	body  shape
+	index labelIndex
+	edges edgeColumns
+	// firstLine is the line of the first edge.
+	firstLine int
+}
+
+// readEdgeList reads the rows of g as edges. known holds labels that are sure to be nodes.
+func readEdgeList(g *grid, o *Options, known []string, notes *notes) (*sdk.Graph, error) {
+	h, err := g.takeHeader(o, notes)
+	if err != nil {
+		return nil, err
+	}
+	kind, konect := declaredKind(g.comments)
+	list := &edgeList{grid: g, body: shapeOf(g.rows), index: labelIndex{tidy: cellLabel}}
+	if konect && h.names == nil && list.body.width <= 4 {
+		h.names, h.proven = []string{"source", "target", "weight", "time"}[:list.body.width], true
+	}
+	if list.columns, err = chooseColumns(h, list.body, o); err != nil {
+		return nil, err
+	}
+	if err := list.readRows(); err != nil {
+		return nil, err
+	}
+	if err := h.verify(list, known); err != nil {
+		return nil, err
+	}
+	list.describe(notes)
+	return &sdk.Graph{Nodes: list.index.labels, Columns: list.edges.message(), Kind: kind}, g.numbers.check()
+}
+
+// declaredKind reads the opening comment of a KONECT or SNAP file.
+func declaredKind(comments []string) (kind graphv1.Kind, konect bool) {
+	if len(comments) == 0 {
+		return kind, false
+	}
+	words := strings.Fields(strings.ToLower(strings.TrimLeft(comments[0], "#%")))
+	switch {
+	case len(words) == 0:
+	case comments[0][0] == '%' && len(words) <= 2:
+		kind, konect = map[string]graphv1.Kind{"sym": sdk.Undirected, "asym": sdk.Directed, "bip": sdk.Bipartite}[words[0]]
+	case len(words) > 1 && strings.HasPrefix(words[1], "graph"):
+		kind = map[string]graphv1.Kind{"undirected": sdk.Undirected, "directed": sdk.Directed}[words[0]]
+	}
+	return kind, konect
+}
+
+func (l *edgeList) readRows() error {
+	for {
+		row, err := l.grid.next()
+		if row == nil || err != nil {
+			return err
+		}
+		if row.marked {
+			err = l.body.checkMarked(row)
+		} else {
+			err = l.readRow(row)
+		}
+		if err != nil {
+			return err
+		}
+	}
+}
+
+func (l *edgeList) readRow(row *record) error {
+	if l.firstLine == 0 {
+		l.firstLine = row.line
+	}
+	from, to := row.field(l.source), row.field(l.target)
+	if len(from) == 0 || len(to) == 0 || len(row.fields) > l.width {
+		return l.misfit(row)
+	}
+	source, err := l.index.node(from, row.line)
+	if err != nil {
+		return err
+	}
+	target, err := l.index.node(to, row.line)
+	if err != nil {
+		return err
+	}
+	if l.weight >= 0 {
+		weight, ok := l.grid.numbers.read(row.field(l.weight), row.line)
+		if !ok {
+			return l.advise(row, badWeight(row.field(l.weight)))
+		}
+		l.edges.Weights = append(l.edges.Weights, weight)
+	}
+	return l.edges.add(source, target, row.line)
+}
+
+func badWeight(text []byte) string {
+	if len(text) == 0 {
+		return "the weight is missing: give one, or ignore all weights with --weight none"
+	}
+	return "the weight " + quote(text) + " is not a finite number: correct it, or ignore all weights with --weight none"
+}
+
+func (l *edgeList) misfit(row *record) error {
+	if len(row.fields) > l.width {
+		return l.advise(row, "there are more fields than the "+count(l.width, "column")+" of the table in "+quoteAll(row.fields)+
+			": put quotes around a value that holds the delimiter")
+	}
+	missing := "target"
+	if len(row.field(l.source)) == 0 {
+		missing = "source"
+	}
+	return l.advise(row, "the row "+quoteAll(row.fields)+" has no "+missing+": remove it, or list a node without edges with --nodes")
+}
+
+// advise adds to a fault in the first row that it may be no edge at all.
+func (l *edgeList) advise(row *record, fault string) error {
+	if row.line == l.firstLine && l.names == nil {
+		fault += "; for a header use --header yes, and for a title --skip"
+	}
+	return invalid(row.line, "%s", fault)
+}
+
+func (l *edgeList) describe(notes *notes) {
+	if _, _, known := knownEnds(l.names); l.names != nil && !known {
+		notes.add("edges run from column %s to column %s", quote(l.name(l.source)), quote(l.name(l.target)))
+	}
+	if l.weight >= 0 && l.names != nil && weightRank(l.name(l.weight)) < certainWeight {
+		notes.add("weights are from column %s", quote(l.name(l.weight)))
+	}
+	if unused := l.unused(); len(unused) > 0 {
+		notes.add("columns not used: %s", quoteAll(l.nameAll(unused)))
+	}
+}
+
+// endsInDictionary reports whether a row is as networkx writes it: a b {'weight': 2}.
+func endsInDictionary(row *record) bool {
+	return len(row.fields) > 2 && bytes.HasPrefix(row.fields[2], []byte("{")) && bytes.HasSuffix(row.fields[len(row.fields)-1], []byte("}"))
+}
+
+// edgeColumns collects edges. Its user appends the weights.
+type edgeColumns struct {
+	Sources, Targets []uint32
+	Weights          []float64
+}
+
+func (c *edgeColumns) add(source, target uint32, line int) error {
+	if len(c.Sources) == MaxEdges {
+		return tooLarge(line, "there are more than %d edges", MaxEdges)
+	}
+	c.Sources, c.Targets = append(c.Sources, source), append(c.Targets, target)
+	return nil
+}
+
+func (c *edgeColumns) message() *graphv1.EdgeColumns {
+	return &graphv1.EdgeColumns{Sources: c.Sources, Targets: c.Targets, Weights: c.Weights}
+}

@@ -1,0 +1,177 @@
+package graphio
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+)
+
+// maxTitleRows is how far down a header is looked for.
+const maxTitleRows = 20
+
+// endNames are the usual names of the source and target columns, folded.
+var endNames = [][2]string{
+	{"source", "target"}, {"from", "to"}, {"origin", "destination"}, {"source", "destination"},
+	{"src", "dst"}, {"src", "dest"}, {"src", "tgt"}, {"src", "trg"}, {"origin", "dest"}, {"source", "dest"},
+	{"node1", "node2"}, {"nodea", "nodeb"}, {"id1", "id2"}, {"vertex1", "vertex2"},
+	{"sender", "receiver"}, {"sender", "recipient"}, {"ego", "alter"}, {"exporter", "importer"},
+}
+
+// knownEnds finds a usual pair of names for the source and target columns.
+func knownEnds(names []string) (source, target int, ok bool) {
+	columns := make(map[string]int, len(names))
+	for i, name := range slices.Backward(names) {
+		columns[fold(name)] = i
+	}
+	for _, suffix := range []string{"", "id", "node", "nodeid", "name", "label"} {
+		for _, pair := range endNames {
+			source, hasSource := columns[pair[0]+suffix]
+			if target, hasTarget := columns[pair[1]+suffix]; hasSource && hasTarget {
+				return source, target, true
+			}
+		}
+	}
+	return 0, 0, false
+}
+
+// namedColumns returns the columns that the options pick by name, not by position.
+func (o *Options) namedColumns() []string {
+	return slices.DeleteFunc([]string{o.Source, o.Target, o.Weight}, func(name string) bool {
+		_, err := strconv.Atoi(name)
+		return name == "" || name == None || err == nil
+	})
+}
+
+// findHeader returns the first row that has the usual names or the ones asked for, or -1.
+func findHeader(rows []*record, o *Options) int {
+	asked := o.namedColumns()
+	return slices.IndexFunc(rows[:min(len(rows), maxTitleRows)], func(row *record) bool {
+		if len(row.fields) < 2 || len(row.fields) > MaxAttributes {
+			return false
+		}
+		names := row.names()
+		_, _, known := knownEnds(names)
+		return known || len(asked) > 0 && !slices.ContainsFunc(asked, func(name string) bool { return findName(names, name) < 0 })
+	})
+}
+
+// heading is what was decided about the first row of an edge list.
+type heading struct {
+	// names is nil if the columns have none.
+	names []string
+	// row is the first row, whether header or edge.
+	row *record
+	// proven is unset while the decision still depends on whether the row's
+	// labels recur, which a header's do not and an edge's nearly always do.
+	proven bool
+}
+
+// takeHeader decides whether the grid starts with a header, and passes over it if so.
+func (g *grid) takeHeader(o *Options, notes *notes) (heading, error) {
+	if o.Header == NoHeader {
+		return heading{row: g.rows[0], proven: true}, nil
+	}
+	at := findHeader(g.rows, o)
+	named := at >= 0
+	if !named {
+		at = g.countTitles()
+	}
+	row, body := g.rows[at], shapeOf(g.rows[at+1:])
+	over, under := body.contrast(row)
+	h := heading{row: row, proven: o.Header == WithHeader || named && over > 0}
+	if !h.proven && !named && (over == 0 || under > 0 || slices.ContainsFunc(row.fields, isFaultyNumber)) {
+		first := g.rows[0]
+		// A number above the weights shows an edge, unless the row just numbers the columns.
+		return heading{names: g.commentedNames(), row: first, proven: len(first.fields) > 2 && isNumber(first.fields[2]) && !countsUp(first)}, nil
+	}
+	for _, above := range g.rows[:at] {
+		if body.fits(above) && filled(above) > 1 {
+			return h, ambiguous(above.line, "this could be an edge or a title, since line %d looks like a header: "+
+				"use --skip %d to start there, or --header no", row.line, row.line-1)
+		}
+	}
+	g.dropTitles(at, notes)
+	g.drop(1)
+	h.names = row.names()
+	return h, nil
+}
+
+// contrast counts the columns of numbers that row tops with a word, and with a number.
+func (s shape) contrast(row *record) (words, numbers int) {
+	for i, field := range row.fields {
+		if s.numeric(i) && isNumber(field) {
+			numbers++
+		} else if s.onlyNumbers(i) && len(field) > 0 || i > 1 && s.numeric(i) && len(field) > 0 {
+			words++
+		}
+	}
+	return words, numbers
+}
+
+var faultyNumber = lazyPattern(`(?i)^(n/?a|nan|null|none|nil|[+-]?inf(inity)?|missing|unknown|[-?.]+|#.*[!?]|#n/a|[<>~$€£]? ?[\d.,]+ ?\S*)$`)
+
+// isFaultyNumber reports whether a cell is a failed attempt at a number, which names no column.
+func isFaultyNumber(field []byte) bool { return faultyNumber().Match(field) }
+
+// countsUp reports whether a row is 0, 1, 2 and so on, as pandas heads unnamed columns.
+func countsUp(row *record) bool {
+	for i, field := range row.fields {
+		if string(field) != strconv.Itoa(i) {
+			return false
+		}
+	}
+	return true
+}
+
+// commentedNames returns the column names in the last comment above the table, if it has them.
+func (g *grid) commentedNames() []string {
+	if len(g.comments) == 0 {
+		return nil
+	}
+	names := strings.FieldsFunc(g.comments[len(g.comments)-1], func(r rune) bool { return strings.ContainsRune("#% \t,;|", r) })
+	if _, _, known := knownEnds(names); !known || len(names) != len(g.rows[0].fields) {
+		return nil
+	}
+	return names
+}
+
+// verify checks the decision about the first row against the whole list.
+// known holds labels that are nodes whether or not they recur.
+func (h heading) verify(list *edgeList, known []string) error {
+	const settle = "say whether it is a header with --header yes or --header no"
+	if h.proven {
+		return nil
+	}
+	ends := []string{cellLabel(string(h.row.field(list.source))), cellLabel(string(h.row.field(list.target)))}
+	if h.row.line != list.firstLine {
+		for _, name := range ends {
+			if _, recurs := list.index.find(name); recurs {
+				return ambiguous(h.row.line, "this looks like a header, but %s is also a node: %s", quote(name), settle)
+			}
+		}
+		return nil
+	}
+	sources, targets := list.edges.Sources, list.edges.Targets
+	first := max(sources[0], targets[0])
+	recurs := func(node uint32) bool { return node <= first }
+	if h.names != nil || len(sources) == 1 || slices.ContainsFunc(sources[1:], recurs) || slices.ContainsFunc(targets[1:], recurs) {
+		return nil
+	}
+	others := list.index.labels[first+1:]
+	for _, label := range ends {
+		if !slices.Contains(known, label) && !slices.ContainsFunc(others, func(other string) bool { return alike(label, other) }) {
+			return ambiguous(h.row.line, "%s could be an edge or the names of the columns, since neither occurs again: %s", quoteAll(ends), settle)
+		}
+	}
+	return nil
+}
+
+// alike reports whether two labels are of one series: numbers, single letters, or one stem with two numbers.
+func alike(a, b string) bool {
+	stemA, stemB := strings.TrimRight(a, "0123456789"), strings.TrimRight(b, "0123456789")
+	if stemA != a || stemB != b {
+		return stemA == stemB && stemA != a && stemB != b
+	}
+	return utf8.RuneCountInString(a) == 1 && utf8.RuneCountInString(b) == 1
+}

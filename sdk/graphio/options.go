@@ -1,0 +1,78 @@
+package graphio
+
+// Format is a way to store a graph in a file.
+type Format string
+
+// The formats. The first three are tables, held as delimited text or in an xlsx workbook.
+const (
+	EdgeList     Format = "edges"
+	Matrix       Format = "matrix"
+	Biadjacency  Format = "biadjacency"
+	MatrixMarket Format = "mtx"
+	GraphML      Format = "graphml"
+	GML          Format = "gml"
+	GEXF         Format = "gexf"
+	Pajek        Format = "pajek"
+	DOT          Format = "dot"
+	JSON         Format = "json"
+)
+
+// Formats lists every format that [Read] accepts.
+func Formats() []Format {
+	return []Format{EdgeList, Matrix, Biadjacency, MatrixMarket, GraphML, GML, GEXF, Pajek, DOT, JSON}
+}
+
+// Header says whether the first row of a table names its columns.
+type Header int
+
+// The answers to whether there is a header.
+const (
+	DetectHeader Header = iota
+	WithHeader
+	NoHeader
+)
+
+// None is the value of [Options.Weight] that reads no weights, and of
+// [Options.Comment] that takes no line as a comment.
+const None = "none"
+
+// Options settle what a file leaves open. The zero value suits most files.
+// Errors name each option by its command-line flag, given here in brackets.
+type Options struct {
+	// Name is the file's name, for errors and as a hint of its format.
+	Name string
+	// Format is detected when empty (--input-format).
+	Format Format
+
+	// Directed declares a graph directed where its file does not say (--directed).
+	Directed bool
+	// Bipartite declares that every edge joins two sides (--bipartite).
+	Bipartite bool
+	// Side is the node attribute, or the column of Nodes, whose two values
+	// give the sides. It implies Bipartite (--bipartite=ATTR).
+	Side string
+	// Nodes lists nodes to keep even if they have no edge (--nodes). See [ReadNodes].
+	Nodes *Table
+	// Label is the node attribute that names the nodes, or "id" (--label).
+	Label string
+
+	// Source, Target and Weight pick columns, by name or by position from 1.
+	// Weight also picks an edge attribute, or is [None] (--source, --target, --weight).
+	Source, Target, Weight string
+	// Header says whether a table's first row names its columns (--header).
+	Header Header
+	// Skip is the number of lines to pass over at the top of a table (--skip).
+	Skip int
+	// Delimiter separates fields; a space stands for any run of blanks (--delimiter).
+	Delimiter byte
+	// Decimal is the decimal mark, '.' or ','. The other may then group thousands (--decimal).
+	Decimal byte
+	// Comment holds the characters that start a comment line, or is [None] (--comment).
+	Comment string
+	// Sheet names the worksheet of a workbook (--sheet).
+	Sheet string
+}
+
+func (o *Options) picksColumns() bool {
+	return o.Source != "" || o.Target != "" || o.Weight != "" && o.Weight != None
+}

@@ -1,0 +1,190 @@
+package graphio
+
+import (
+	"io"
+	"slices"
+
+	"github.com/graphodds/graphodds/sdk"
+)
+
+// Table is a table of text with named columns, such as a list of nodes and their degrees.
+type Table struct {
+	// Columns holds the names in the header.
+	Columns []string
+
+	name    string
+	cells   [][]string // by column
+	lines   []int
+	numbers numberReader
+}
+
+// ReadTable reads a table with a header, from delimited text or a workbook. Of
+// the options it uses Name, Skip, Delimiter, Decimal, Comment and Sheet.
+func ReadTable(r io.Reader, o Options) (*Table, error) {
+	o.Source, o.Target, o.Weight = "", "", ""
+	var t *Table
+	err := withGrid(r, &o, func(g *grid) (err error) {
+		t, err = g.readTable(o.Name)
+		return err
+	})
+	return t, err
+}
+
+func withGrid(r io.Reader, o *Options, use func(*grid) error) error {
+	s, err := open(r)
+	if err != nil {
+		return inFile(o.Name, err)
+	}
+	g, err := openGrid(s, o, new(notes))
+	if err != nil {
+		return inFile(o.Name, err)
+	}
+	return inFile(o.Name, use(g))
+}
+
+func (g *grid) readTable(name string) (*Table, error) {
+	g.drop(g.countTitles())
+	names := g.rows[0].names()
+	g.drop(1)
+	return g.readBody(name, names)
+}
+
+func (g *grid) readBody(name string, columns []string) (*Table, error) {
+	if len(columns) > MaxAttributes {
+		return nil, tooLarge(0, "the table has more than %d columns", MaxAttributes)
+	}
+	t := &Table{Columns: columns, name: name, cells: make([][]string, len(columns)), numbers: g.numbers}
+	body := shapeOf(g.rows)
+	for {
+		row, err := g.next()
+		switch {
+		case err != nil:
+			return nil, err
+		case row == nil:
+			return t, nil
+		case row.marked:
+			if err := body.checkMarked(row); err != nil {
+				return nil, err
+			}
+			continue
+		case len(row.fields) > len(columns):
+			return nil, invalid(row.line, "there are more fields than the %s of the table in %s", count(len(columns), "column"), quoteAll(row.fields))
+		}
+		for i, field := range row.fields {
+			// A column is padded only when it gains a cell, so that short rows cost no more than their size.
+			t.cells[i] = append(append(t.cells[i], make([]string, len(t.lines)-len(t.cells[i]))...), string(field))
+		}
+		t.lines = append(t.lines, row.line)
+	}
+}
+
+// Len returns the number of rows.
+func (t *Table) Len() int { return len(t.lines) }
+
+// Line returns the line of the file that holds a row.
+func (t *Table) Line(row int) int { return t.lines[row] }
+
+// Cell returns the text of a cell.
+func (t *Table) Cell(row, column int) string {
+	if row < len(t.cells[column]) {
+		return t.cells[column][row]
+	}
+	return ""
+}
+
+// Column returns the position of the first of names that the table has, or -1.
+// Case, spaces and punctuation between words do not matter.
+func (t *Table) Column(names ...string) int {
+	for _, name := range names {
+		if i := findName(t.Columns, name); i >= 0 {
+			return i
+		}
+	}
+	return -1
+}
+
+// Labels returns a column as node labels, spelled as [Read] would give them.
+func (t *Table) Labels(column int) ([]string, error) {
+	labels := make([]string, t.Len())
+	for row, line := range t.lines {
+		labels[row] = cellLabel(t.Cell(row, column))
+		if err := checkLabel(labels[row], line); err != nil {
+			return nil, inFile(t.name, err)
+		}
+	}
+	return labels, nil
+}
+
+// Numbers returns a column as finite numbers.
+func (t *Table) Numbers(column int) ([]float64, error) {
+	numbers, reader := make([]float64, t.Len()), t.numbers
+	for row, line := range t.lines {
+		var ok bool
+		if numbers[row], ok = reader.read([]byte(t.Cell(row, column)), line); !ok {
+			return nil, inFile(t.name, invalid(line, "%s in column %s is not a finite number", quote(t.Cell(row, column)), quote(t.Columns[column])))
+		}
+	}
+	return numbers, inFile(t.name, reader.check())
+}
+
+// ReadPairs reads the rows of an edge list as pairs of labels, in order and
+// with repeats. nodes, which may be nil, holds labels known to be nodes: they
+// tell a first pair from a header.
+func ReadPairs(r io.Reader, nodes []string, o Options) ([]sdk.Link, error) {
+	o.Weight = None
+	var pairs []sdk.Link
+	err := withGrid(r, &o, func(g *grid) error {
+		list, err := readEdgeList(g, &o, nodes, new(notes))
+		if err != nil {
+			return err
+		}
+		pairs = make([]sdk.Link, len(list.GetColumns().GetSources()))
+		for e, source := range list.GetColumns().GetSources() {
+			pairs[e] = sdk.Link{Source: list.GetNodes()[source], Target: list.GetNodes()[list.GetColumns().GetTargets()[e]]}
+		}
+		return nil
+	})
+	return pairs, err
+}
+
+// nodeColumns are the usual names of a column of nodes, the likeliest first.
+var nodeColumns = []string{"node", "id", "node id", "label", "name", "vertex", "nodes"}
+
+// ReadNodes reads a value for [Options.Nodes]: one label on each line, or a
+// table whose header has a column node, id, label or name.
+func ReadNodes(r io.Reader, o Options) (*Table, error) {
+	var t *Table
+	o.Source, o.Target, o.Weight = "", "", ""
+	s, err := open(r)
+	if err == nil {
+		t, err = readNodes(s, &o)
+	}
+	return t, inFile(o.Name, err)
+}
+
+func readNodes(s *source, o *Options) (*Table, error) {
+	isHeader := func(row *record) bool { return (&Table{Columns: row.names()}).Column(nodeColumns...) >= 0 }
+	if s.text != nil && o.Delimiter == 0 {
+		// Only a header shows that a line is more than one label.
+		o.Delimiter = '\t'
+		for _, delimiter := range []byte("\t;,| ") {
+			if rows := trySplit(s.head, delimiter, o).rows; len(rows) > 0 && len(rows[0].fields) > 1 && isHeader(rows[0]) &&
+				(delimiter != ' ' || !slices.ContainsFunc(rows[0].fields, isNumber)) {
+				o.Delimiter = delimiter
+				break
+			}
+		}
+	}
+	g, err := openGrid(s, o, new(notes))
+	switch {
+	case err != nil:
+		return nil, err
+	case isHeader(g.rows[0]):
+		names := g.rows[0].names()
+		g.drop(1)
+		return g.readBody(o.Name, names)
+	case len(g.rows[0].fields) > 1:
+		return nil, ambiguous(g.rows[0].line, "it is not clear which column holds the nodes: head it \"node\"")
+	}
+	return g.readBody(o.Name, []string{"node"})
+}
