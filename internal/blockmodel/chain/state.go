@@ -1,0 +1,272 @@
+package chain
+
+import (
+	"math/rand/v2"
+
+	"github.com/graphodds/graphodds/internal/blockmodel/kernel"
+)
+
+// Partition gives each node's group. Groups are numbered from 0 without gaps.
+type Partition []uint16
+
+// Chain is a partition with the tables that its moves need.
+//
+// Groups live in slots. In a bipartite graph even slots belong to the first
+// side and odd ones to the second. A side's groups fill its lowest slots, and
+// its next slot is vacant: that is the one new group that a move can open.
+type Chain struct {
+	*Model
+	random *rand.Rand
+
+	slot   []uint16 // of each node
+	count  [2]int   // groups on each side
+	slots  int      // in use, the vacant ones included
+	stride int      // allocated
+
+	size  []int32
+	grown []float64 // size + 1
+	stubs [][2]int  // a group's total degree in each direction
+	// links[(way*stride+b)*stride+a] counts the links that a's nodes have
+	// to b's (way 0) or, in a directed graph, from them (way 1).
+	links []int32
+
+	tally     tally
+	logWeight []float64
+	cache     joinCache
+}
+
+// New returns a chain that stands at start.
+func New(m *Model, start Partition, random *rand.Rand) *Chain {
+	c := &Chain{Model: m, random: random, slot: make([]uint16, len(start))}
+	c.load(start)
+	return c
+}
+
+// load rebuilds every table from labels, which may have gaps and may be c.slot.
+// A label used on both sides makes two groups.
+func (c *Chain) load(labels []uint16) {
+	top := 0
+	for _, label := range labels {
+		top = max(top, int(label))
+	}
+	slotOf := make([]uint16, 2*(top+1)) // plus one
+	c.count = [2]int{}
+	for i, label := range labels {
+		side := c.side(i)
+		known := &slotOf[2*int(label)+side]
+		if *known == 0 {
+			if !c.full(side) {
+				c.count[side]++
+			}
+			*known = uint16(c.vacant(side) - c.sides + 1)
+		}
+		c.slot[i] = *known - 1
+	}
+	c.slots = c.sides * (max(c.count[0], c.count[1]) + 1)
+	c.allocate()
+	c.recount()
+}
+
+// allocate makes empty tables, with room for a few more groups.
+func (c *Chain) allocate() {
+	c.stride = kernel.Padded(c.slots + c.slots/8 + 4)
+	c.size = make([]int32, c.stride)
+	c.grown = make([]float64, c.stride)
+	c.stubs = make([][2]int, c.stride)
+	c.links = make([]int32, len(c.ways)*c.stride*c.stride)
+	c.logWeight = make([]float64, c.stride)
+	c.tally.count = make([]int32, len(c.ways)*c.stride)
+	c.tally.rows = c.tally.rows[:0]
+	c.cache = joinCache{}
+}
+
+// recount fills the tables from the nodes' slots.
+func (c *Chain) recount() {
+	clear(c.size)
+	clear(c.stubs)
+	clear(c.links)
+	for i, a := range c.slot {
+		c.size[a]++
+		for way, adjacency := range c.ways {
+			c.stubs[a][way] += adjacency.Degree(i)
+			row := c.row(c.opposite(way), int(a))
+			for _, j := range adjacency.Row(i) {
+				row[c.slot[j]]++
+			}
+		}
+	}
+	for a, size := range c.size {
+		c.grown[a] = float64(size + 1)
+		if !c.Graph.Directed {
+			c.links[a*c.stride+a] /= 2
+		}
+	}
+	c.cache.valid = false
+}
+
+func (c *Chain) row(way, b int) []int32 {
+	return c.links[(way*c.stride+b)*c.stride:][:c.slots]
+}
+
+func (c *Chain) opposite(way int) int { return len(c.ways) - 1 - way }
+
+func (c *Chain) vacant(side int) int { return c.count[side]*c.sides + side }
+
+func (c *Chain) full(side int) bool { return c.count[side] == MaxGroups/c.sides }
+
+func (c *Chain) sideOf(slot int) int { return slot & (c.sides - 1) }
+
+// firstPartner returns the lowest slot whose nodes can link with those of a.
+// The others follow at steps of c.sides.
+func (c *Chain) firstPartner(a int) int { return c.sideOf(a + 1) }
+
+// Groups returns the number of groups.
+func (c *Chain) Groups() int { return c.count[0] + c.count[1] }
+
+// pairs returns the number of node pairs between two slots.
+func (c *Chain) pairs(a, b int) float64 {
+	switch {
+	case a == b:
+		return c.pairsInside(int(c.size[a]))
+	case c.sideOf(b) != c.firstPartner(a):
+		return 0
+	default:
+		return float64(c.size[a]) * float64(c.size[b])
+	}
+}
+
+// Energy returns H in O(groups^2).
+func (c *Chain) Energy() float64 {
+	energy := c.countEnergy(0, c.count[0]) + c.countEnergy(1, c.count[1])
+	for a := range c.slots {
+		energy += c.groupEnergy(int(c.size[a]), c.stubs[a]) + c.blockEnergy(c.pairs(a, a), int(c.row(0, a)[a]))
+		for way := range c.ways {
+			for b, l := range c.row(way, a)[:a] {
+				energy += c.blockEnergy(c.pairs(a, b), int(l))
+			}
+		}
+	}
+	return energy
+}
+
+// tally counts one node's links to each group.
+type tally struct {
+	count  []int32 // by way*stride + slot
+	rows   []int32 // the indices at which count is not 0
+	degree [2]int
+}
+
+// countLinks fills the tally for node i.
+func (c *Chain) countLinks(i int) {
+	t := &c.tally
+	for _, row := range t.rows {
+		t.count[row] = 0
+	}
+	rows, used := t.rows[:cap(t.rows)], 0
+	if len(rows) <= len(t.count) {
+		rows = make([]int32, len(t.count)+1)
+	}
+	for way, adjacency := range c.ways {
+		t.degree[way] = adjacency.Degree(i)
+		for _, j := range adjacency.Row(i) {
+			row := way*c.stride + int(c.slot[j])
+			rows[used] = int32(row)
+			if t.count[row] == 0 {
+				used++
+			}
+			t.count[row]++
+		}
+	}
+	t.rows = rows[:used]
+}
+
+// shift adds the tallied node to the tables of slot a, or takes it out if sign is -1.
+func (c *Chain) shift(a int, sign int32) {
+	c.size[a] += sign
+	c.grown[a] = float64(c.size[a] + 1)
+	c.stubs[a][0] += int(sign) * c.tally.degree[0]
+	c.stubs[a][1] += int(sign) * c.tally.degree[1]
+	stride, links := c.stride, c.links
+	for _, row := range c.tally.rows {
+		k, way, b := sign*c.tally.count[row], 0, int(row)
+		if b >= stride {
+			way, b = 1, b-stride
+		}
+		// Inside a group of an undirected graph the two cells are one.
+		cell, mirror := int(row)*stride+a, (c.opposite(way)*stride+a)*stride+b
+		value := links[cell] + k
+		links[cell], links[mirror] = value, value
+	}
+}
+
+// settle restores the order of the slots after nodes moved from one to another.
+func (c *Chain) settle(from, to int) {
+	if side := c.sideOf(to); to == c.vacant(side) {
+		c.count[side]++
+		c.resize()
+	}
+	if c.size[from] == 0 {
+		c.close(from)
+	}
+}
+
+// resize makes sure that each side has a vacant slot, and no more than it takes.
+func (c *Chain) resize() {
+	before := c.slots
+	c.slots = c.sides * (max(c.count[0], c.count[1]) + 1)
+	if c.slots > c.stride {
+		c.allocate()
+		c.recount()
+	}
+	for a := before; a < c.slots && c.cache.valid; a++ {
+		clear(c.cache.term[a*c.stride:][:c.stride])
+	}
+	for a := before; a < c.slots; a++ {
+		c.refresh(a)
+	}
+}
+
+// close moves its side's last group into the emptied slot a.
+func (c *Chain) close(a int) {
+	side := c.sideOf(a)
+	c.count[side]--
+	if last := c.vacant(side); last != a {
+		c.pour(last, a)
+		c.refresh(a)
+		c.refresh(last)
+	}
+	c.resize()
+}
+
+// pour moves all the nodes of one slot into another, in O(nodes + groups).
+func (c *Chain) pour(from, to int) {
+	for i, a := range c.slot {
+		if int(a) == from {
+			c.slot[i] = uint16(to)
+		}
+	}
+	inside := c.linksInsideUnion(from, to)
+	for way := range c.ways {
+		source, target := c.row(way, from), c.row(way, to)
+		for b := range c.slots {
+			row := c.row(way, b)
+			row[to], row[from] = row[to]+row[from], 0
+		}
+		for b, l := range source {
+			target[b], source[b] = target[b]+l, 0
+		}
+		target[to] = int32(inside)
+		c.stubs[to][way] += c.stubs[from][way]
+	}
+	c.size[to] += c.size[from]
+	c.size[from], c.stubs[from] = 0, [2]int{}
+	c.grown[to], c.grown[from] = float64(c.size[to]+1), 1
+}
+
+func (c *Chain) linksInsideUnion(a, b int) int {
+	inside := c.row(0, a)[a] + c.row(0, b)[b]
+	for way := range c.ways {
+		inside += c.row(way, a)[b]
+	}
+	return int(inside)
+}

@@ -1,0 +1,207 @@
+package blockmodel
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"github.com/graphodds/graphodds/internal/blockmodel/mixing"
+	"github.com/graphodds/graphodds/internal/parallel"
+)
+
+// Stop says why sampling ended.
+type Stop int
+
+const (
+	// StopTargetError means that the query's rows met the target error.
+	StopTargetError Stop = iota + 1
+	// StopRounds means that [Settings.MaxRounds] ended first.
+	StopRounds
+	// StopWork means that the default budget of work ended first.
+	StopWork
+	// StopTime means that [Settings.TimeBudget] ended first.
+	StopTime
+	// StopSchedule means that a schedule of fixed length ran to its end.
+	StopSchedule
+)
+
+// Mixing holds a quantity's mean, split R-hat and effective sample size.
+type Mixing = mixing.Summary
+
+// Diagnostics says how far a [Posterior] can be trusted.
+type Diagnostics struct {
+	// Sweeps is the length of each chain, and Draws the partitions kept from all.
+	Chains, Rounds, Sweeps, Draws int
+	Stop                          Stop
+	// Error is the root mean square standard error of the query's rows, and
+	// TargetError what it had to meet. Both are 0 with [Settings.Sweeps].
+	Error, TargetError float64
+	// Energy describes H, and Groups the number of groups.
+	Energy, Groups Mixing
+	// Disagree says that an R-hat is above [MaxRHat] or could not be measured:
+	// the chains have not sampled the same distribution, and the standard
+	// errors may be too small.
+	Disagree bool
+	// TopUnproven says that the search for the query's top missing links ran
+	// out of work, which takes a very large graph whose best pairs nearly tie.
+	// The scores are right, but pairs that were not examined may beat them.
+	TopUnproven bool
+	// Traces has one thinned trace for each chain, burn-in included.
+	Traces []Trace
+	// Best is the kept partition with the lowest H.
+	Best Partition
+}
+
+// MaxRHat is the largest R-hat at which chains are said to agree.
+const MaxRHat = 1.05
+
+// Trace follows one chain.
+type Trace struct {
+	Sweep  []int
+	Energy []float64
+	Groups []int
+}
+
+const tracePoints = 200
+
+func (t *Trace) add(sweep int, energy float64, groups int) {
+	t.Sweep, t.Energy, t.Groups = append(t.Sweep, sweep), append(t.Energy, energy), append(t.Groups, groups)
+}
+
+// extend appends more, and thins the whole to evenly spaced points.
+func (t *Trace) extend(more Trace) {
+	if len(more.Sweep) == 0 {
+		return
+	}
+	gap := 1
+	for more.Sweep[len(more.Sweep)-1] > gap*tracePoints {
+		gap *= 2
+	}
+	var thinned Trace
+	next := 0
+	for _, part := range []*Trace{t, &more} {
+		for i, sweep := range part.Sweep {
+			if sweep >= next {
+				thinned.add(sweep, part.Energy[i], part.Groups[i])
+				next = (sweep/gap + 1) * gap
+			}
+		}
+	}
+	*t = thinned
+}
+
+// diagnose fills in what the schedule has not.
+func (p *Posterior) diagnose(ctx context.Context) error {
+	d := &p.Diagnostics
+	var series [2][][]float64
+	lowest := math.Inf(1)
+	for _, t := range p.tracks {
+		energy, groups := make([]float64, len(t.draws)), make([]float64, len(t.draws))
+		for i, draw := range t.draws {
+			// Rounding keeps the order of summation from telling equal energies apart.
+			energy[i], groups[i] = math.Round(draw.Energy*1e6)/1e6, float64(len(draw.Sizes))
+			if draw.Energy < lowest {
+				lowest, d.Best = draw.Energy, draw.Group
+			}
+		}
+		series[0], series[1] = append(series[0], energy), append(series[1], groups)
+		d.Traces = append(d.Traces, t.trace)
+		d.Draws += len(t.draws)
+	}
+	err := parallel.For(ctx, 2, func(_, i int) error {
+		*[]*Mixing{&d.Energy, &d.Groups}[i] = mixing.Summarise(series[i])
+		return nil
+	})
+	d.Disagree = d.Energy.RHat > MaxRHat || d.Groups.RHat > MaxRHat || len(p.tracks[0].draws) < 4
+	return err
+}
+
+// probeSize is how many links, and how many other pairs, stand in for a larger query.
+const probeSize = 2048
+
+// measureError sets the error of the query's rows, and its target.
+func (r *run) measureError(ctx context.Context) error {
+	strata, err := r.probe(ctx)
+	if err != nil {
+		return err
+	}
+	var count, errors, scores float64
+	for _, s := range strata {
+		count += s.count
+		for _, row := range s.rows {
+			weight := s.count / float64(len(s.rows))
+			errors += weight * row.StdError * row.StdError
+			scores += weight * row.Score * row.Score
+		}
+	}
+	d := &r.Diagnostics
+	d.Error, d.TargetError = math.Sqrt(errors/count), r.TargetError
+	if d.TargetError == 0 {
+		d.TargetError = relativeTarget * math.Sqrt(scores/count)
+	}
+	return nil
+}
+
+// stratum is a sample of rows that stands for count of them.
+type stratum struct {
+	rows  []Row
+	count float64
+}
+
+// probe scores the query, or a sample of it. Links and other pairs are sampled
+// apart, because the few links carry much of the error.
+func (r *run) probe(ctx context.Context) ([]stratum, error) {
+	if pairs := r.query.Pairs; len(pairs) > 0 {
+		rows, err := r.Score(ctx, evenSample(pairs, probeSize))
+		return []stratum{{rows, float64(len(pairs))}}, err
+	}
+	if r.query.Top > 0 {
+		ranked, err := r.rank(ctx, r.query.Top)
+		if err != nil {
+			return nil, err
+		}
+		r.ranked, r.Diagnostics.TopUnproven = ranked, ranked.unproven
+		rows := slices.Concat(ranked.missing, ranked.spurious)
+		return []stratum{{rows, float64(len(rows))}}, nil
+	}
+	g := r.model.Graph
+	links, others := evenSample(r.links(), probeSize), r.randomNonLinks()
+	rows, err := r.Score(ctx, slices.Concat(links, others))
+	if err != nil {
+		return nil, err
+	}
+	edges := float64(g.EdgeCount())
+	return []stratum{{rows[:len(links)], edges}, {rows[len(links):], float64(g.PairCount()) - edges}}, nil
+}
+
+// evenSample returns at most limit evenly spaced items.
+func evenSample[T any](items []T, limit int) []T {
+	sample := make([]T, min(len(items), limit))
+	for i := range sample {
+		sample[i] = items[i*len(items)/len(sample)]
+	}
+	return sample
+}
+
+// randomNonLinks returns the same sample of unlinked pairs at every call.
+func (r *run) randomNonLinks() []Pair {
+	g, random := r.model.Graph, generator(r.Seed, -1, 0)
+	var sides [2][]int32
+	for i := range int32(g.NodeCount) {
+		if !g.OnSecond(int(i)) {
+			sides[0] = append(sides[0], i)
+		}
+		if g.OnSecond(int(i)) || !g.Bipartite() {
+			sides[1] = append(sides[1], i)
+		}
+	}
+	var pairs []Pair
+	for range min(probeSize, 4*g.PairCount()) {
+		pair := Pair{sides[0][random.IntN(len(sides[0]))], sides[1][random.IntN(len(sides[1]))]}
+		if pair.Source != pair.Target && !r.linked(pair) {
+			pairs = append(pairs, pair)
+		}
+	}
+	slices.SortFunc(pairs, comparePairs)
+	return slices.Compact(pairs)
+}

@@ -1,0 +1,89 @@
+// Package kernel holds the inner loops that weigh every group for one node.
+// Each has a pure-Go twin, used under the noasm tag and on other processors.
+package kernel
+
+import "math"
+
+// Lanes divides the length of every vector passed to a kernel.
+const Lanes = 8
+
+// Padded rounds n up to a multiple of [Lanes].
+func Padded(n int) int { return (n + Lanes - 1) &^ (Lanes - 1) }
+
+// Link is one link of the node being placed, which ends in some group b.
+type Link struct {
+	// Row is where b's row starts in the table of link counts, and Group is b.
+	Row, Group int32
+	// Rank is 1 for the node's first link into b, 2 for its second, and so on.
+	Rank float64
+	// Size is the number of nodes in b.
+	Size float64
+	// Inside corrects the number of pairs when the node joins b itself.
+	Inside float64
+}
+
+// Table is what [AddLinkOdds] needs to know of a partition.
+type Table struct {
+	// Links[row+a] counts the links between group a and the row's group.
+	Links []int32
+	// Grown[a] is the size of group a plus one.
+	Grown []float64
+	// Offset and Slope make a link's odds l / (pairs + Offset - Slope*l).
+	Offset, Slope float64
+}
+
+func addLinkOddsGo(logWeight []float64, t *Table, links []Link) {
+	for a := range logWeight {
+		above, below := 1.0, 1.0
+		for i := range links {
+			link := &links[i]
+			count := float64(t.Links[int(link.Row)+a]) + link.Rank
+			pairs := t.Grown[a]*link.Size + t.Offset
+			if a == int(link.Group) {
+				pairs += link.Inside
+			}
+			above *= count
+			below *= pairs - t.Slope*count
+		}
+		logWeight[a] += math.Log(above / below)
+	}
+}
+
+func addRowsGo(sum, base, table []float64, rows []int32) {
+	copy(sum, base)
+	for _, row := range rows {
+		for a, x := range table[row:][:len(sum)] {
+			sum[a] += x
+		}
+	}
+}
+
+// negligible is the log of the smallest relative weight that is not rounded to 0.
+const negligible = -700
+
+func exponentiateGo(x []float64) (total float64) {
+	top := math.Inf(-1)
+	for _, value := range x {
+		if value > top {
+			top = value
+		}
+	}
+	for a, value := range x {
+		x[a] = 0
+		if value-top > negligible {
+			x[a] = math.Exp(value - top)
+			total += x[a]
+		}
+	}
+	return total
+}
+
+// AddLinkOdds adds to logWeight[a] the log of the product of the links' odds
+// were their node to join group a. The products must stay within float64.
+func AddLinkOdds(logWeight []float64, t *Table, links []Link) { addLinkOddsGo(logWeight, t, links) }
+
+// AddRows sets sum to base plus the rows of table that start at the given places.
+func AddRows(sum, base, table []float64, rows []int32) { addRowsGo(sum, base, table, rows) }
+
+// Exponentiate replaces x by exp(x - max x) and returns its sum.
+func Exponentiate(x []float64) float64 { return exponentiateGo(x) }

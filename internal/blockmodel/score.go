@@ -1,0 +1,176 @@
+package blockmodel
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+
+	"github.com/graphodds/graphodds/internal/blockmodel/chain"
+	"github.com/graphodds/graphodds/internal/parallel"
+)
+
+// batchSize returns how many of n pairs to score together: enough to pay for
+// bringing each draw into the cache, yet few enough to occupy several threads.
+func batchSize(n int64) int { return int(min(max(n/16, 256), 8192)) }
+
+// Score returns a row for each pair, in order, in O(pairs x draws).
+func (p *Posterior) Score(ctx context.Context, pairs []Pair) ([]Row, error) {
+	rows := make([]Row, len(pairs))
+	return rows, p.inBatches(ctx, pairs, func(from, to int) { p.score(pairs[from:to], rows[from:to]) })
+}
+
+func (p *Posterior) inBatches(ctx context.Context, pairs []Pair, do func(from, to int)) error {
+	if err := validatePairs(p.model.Graph, pairs); err != nil {
+		return err
+	}
+	size := batchSize(int64(len(pairs)))
+	return parallel.For(ctx, (len(pairs)+size-1)/size, func(_, batch int) error {
+		do(batch*size, min(len(pairs), (batch+1)*size))
+		return nil
+	})
+}
+
+// All passes every pair to yield, a batch at a time, by source and then by
+// target. It holds a few batches in memory.
+func (p *Posterior) All(ctx context.Context, yield func([]Row) error) error {
+	g := p.model.Graph
+	size := batchSize(g.PairCount())
+	// Batches cut the square of ordered node pairs, of which up to half are pairs.
+	n := int64(g.NodeCount)
+	span := int64(float64(size) * float64(n) * float64(n) / float64(g.PairCount()))
+	return parallel.Ordered(ctx, int((n*n+span-1)/span), func(_ context.Context, batch int) ([]Row, error) {
+		pairs := p.pairsBetween(int64(batch)*span, min(n*n, int64(batch+1)*span))
+		rows := make([]Row, len(pairs))
+		p.score(pairs, rows)
+		return rows, nil
+	}, func(_ int, rows []Row) error {
+		if len(rows) == 0 {
+			return nil
+		}
+		return yield(rows)
+	})
+}
+
+// pairsBetween lists the pairs whose source*nodes + target is in [from, to).
+func (p *Posterior) pairsBetween(from, to int64) (pairs []Pair) {
+	g := p.model.Graph
+	n := int64(g.NodeCount)
+	for i := from / n; i*n < to; i++ {
+		if g.OnSecond(int(i)) {
+			continue
+		}
+		for j := max(0, from-i*n); j < min(n, to-i*n); j++ {
+			if g.IsPair(int(i), int(j)) {
+				pairs = append(pairs, Pair{int32(i), int32(j)})
+			}
+		}
+	}
+	return pairs
+}
+
+// score fills rows. A pair's result does not depend on the rest of its batch.
+func (p *Posterior) score(pairs []Pair, rows []Row) {
+	sums := make([]float64, len(pairs))
+	for i, pair := range pairs {
+		rows[i] = Row{Pair: pair, Observed: p.linked(pair)}
+	}
+	propensities := p.propensities(pairs)
+	for c, t := range p.tracks {
+		clear(sums)
+		for _, draw := range t.draws {
+			addScores(sums, draw, pairs, propensities)
+		}
+		for i, sum := range sums { // Welford's update, with the squares in StdError
+			row, mean := &rows[i], sum/float64(len(t.draws))
+			change := mean - row.Score
+			row.Score += change / float64(c+1)
+			row.StdError += change * (mean - row.Score)
+		}
+	}
+	chains := float64(len(p.tracks))
+	for i := range rows {
+		rows[i].StdError = p.widening * math.Sqrt(rows[i].StdError/(chains*(chains-1)))
+	}
+}
+
+// propensities returns what multiplies each pair's rate in the corrected model, and nil in the plain one.
+func (p *Posterior) propensities(pairs []Pair) []float64 {
+	if !p.model.Corrected {
+		return nil
+	}
+	g := p.model.Graph
+	products := make([]float64, len(pairs))
+	for i, pair := range pairs {
+		products[i] = float64(g.Out.Degree(int(pair.Source))+1) * float64(g.In.Degree(int(pair.Target))+1)
+	}
+	return products
+}
+
+func addScores(sums []float64, d *Draw, pairs []Pair, propensities []float64) {
+	group, rates, groups := d.Group, d.Rates, len(d.Sizes)
+	sums = sums[:len(pairs)]
+	if propensities == nil {
+		for i, pair := range pairs {
+			sums[i] += float64(rates[int(group[pair.Source])*groups+int(group[pair.Target])])
+		}
+		return
+	}
+	for i, pair := range pairs {
+		sums[i] += chain.Chance(propensities[i] * float64(rates[int(group[pair.Source])*groups+int(group[pair.Target])]))
+	}
+}
+
+// LeftOut returns the score that each pair would have if it were not linked,
+// so that a link is not evidence for itself. It reweights the draws by the
+// ratio of the two posteriors. For a pair that is not linked it is the score.
+func (p *Posterior) LeftOut(ctx context.Context, pairs []Pair) ([]float64, error) {
+	scores := make([]float64, len(pairs))
+	draws := p.Draws()
+	return scores, p.inBatches(ctx, pairs, func(from, to int) { p.leftOut(draws, pairs[from:to], scores[from:to]) })
+}
+
+func (p *Posterior) leftOut(draws []*Draw, pairs []Pair, scores []float64) {
+	var linked, unlinked []int
+	var others []Pair
+	for i, pair := range pairs {
+		if p.linked(pair) {
+			linked = append(linked, i)
+		} else {
+			unlinked, others = append(unlinked, i), append(others, pair)
+		}
+	}
+	rows := make([]Row, len(others))
+	p.score(others, rows)
+	for k, i := range unlinked {
+		scores[i] = rows[k].Score
+	}
+	weights := make([]float64, len(linked))
+	for _, draw := range draws {
+		for k, i := range linked {
+			score, weight := p.model.Unlinked(draw, int(pairs[i].Source), int(pairs[i].Target))
+			scores[i] += weight * score
+			weights[k] += weight
+		}
+	}
+	for k, i := range linked {
+		scores[i] /= weights[k]
+	}
+}
+
+func (p *Posterior) linked(pair Pair) bool {
+	_, found := slices.BinarySearch(p.model.Graph.Out.Row(int(pair.Source)), pair.Target)
+	return found
+}
+
+func (p *Posterior) links() []Pair {
+	links := make([]Pair, 0, p.model.Graph.EdgeCount())
+	for e := range p.model.Graph.Edges() {
+		links = append(links, Pair{e.Source, e.Target})
+	}
+	return links
+}
+
+func comparePairs(a, b Pair) int {
+	return cmp.Or(cmp.Compare(a.Source, b.Source), cmp.Compare(a.Target, b.Target))
+}
