@@ -6,34 +6,15 @@ import (
 	"io"
 
 	"google.golang.org/grpc"
-	"google.golang.org/grpc/credentials/insecure"
 	"google.golang.org/protobuf/proto"
+
+	graphv1 "github.com/graphodds/graphodds/sdk/gen/graph/v1"
 )
 
-// Client calls the services at one address. It is safe for concurrent use.
+// Client calls the services at one target. It is safe for concurrent use.
 type Client struct {
-	conn *grpc.ClientConn
-}
-
-// DialOption configures a [Client].
-type DialOption func(*[]grpc.DialOption)
-
-// WithGRPC passes options to grpc.NewClient.
-func WithGRPC(options ...grpc.DialOption) DialOption {
-	return func(all *[]grpc.DialOption) { *all = append(*all, options...) }
-}
-
-// Dial returns a client of the server at target. It connects on first use.
-func Dial(target string, options ...DialOption) (*Client, error) {
-	all := []grpc.DialOption{grpc.WithTransportCredentials(insecure.NewCredentials())}
-	for _, option := range options {
-		option(&all)
-	}
-	conn, err := grpc.NewClient(target, all...)
-	if err != nil {
-		return nil, err
-	}
-	return &Client{conn}, nil
+	conn    *grpc.ClientConn
+	retries int
 }
 
 // Close ends the client's calls and connections.
@@ -54,7 +35,31 @@ func (c *Client) Start(ctx context.Context, call *Call) *Reply {
 	return &Reply{method: call.method, onProgress: call.onProgress, receive: receive}
 }
 
+// stream makes a call, and repeats it only while it has delivered nothing but
+// progress. The services keep no state, so a repeat changes nothing on them.
 func (c *Client) stream(
+	ctx context.Context, method string, request proto.Message,
+	newResponse func() proto.Message, each func(proto.Message) error,
+) error {
+	delivered := false
+	deliver := func(response proto.Message) error {
+		event, ok := response.(interface{ GetProgress() *graphv1.Progress })
+		delivered = delivered || !ok || event.GetProgress() == nil
+		return each(response)
+	}
+	for retry := c.retrier(); ; {
+		err := c.attempt(ctx, method, request, newResponse, deliver)
+		if delivered {
+			return err
+		}
+		if err = retry.after(ctx, err); !errors.Is(err, errRetry) {
+			return err
+		}
+	}
+}
+
+// attempt reads one server stream to its end.
+func (c *Client) attempt(
 	ctx context.Context, method string, request proto.Message,
 	newResponse func() proto.Message, each func(proto.Message) error,
 ) error {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	"google.golang.org/genproto/googleapis/rpc/errdetails"
 	"google.golang.org/grpc/codes"
@@ -18,6 +19,10 @@ var (
 	ErrNotConverged = errors.New("not converged")
 	// ErrResourceExhausted means that the request is past a limit, or the server is full.
 	ErrResourceExhausted = errors.New("resource exhausted")
+	// ErrUnauthenticated means that the token is missing or wrong.
+	ErrUnauthenticated = errors.New("unauthenticated")
+	// ErrUnavailable means that no server could be reached, or the connection was lost.
+	ErrUnavailable = errors.New("unavailable")
 	// ErrInterrupted means that a stream ended before its summary.
 	ErrInterrupted = errors.New("the stream ended before its summary")
 )
@@ -26,6 +31,8 @@ var errorClasses = map[codes.Code]error{
 	codes.InvalidArgument:    ErrInvalidArgument,
 	codes.FailedPrecondition: ErrNotConverged,
 	codes.ResourceExhausted:  ErrResourceExhausted,
+	codes.Unauthenticated:    ErrUnauthenticated,
+	codes.Unavailable:        ErrUnavailable,
 	codes.Canceled:           context.Canceled,
 	codes.DeadlineExceeded:   context.DeadlineExceeded,
 }
@@ -37,6 +44,8 @@ type Error struct {
 	Reason string
 	// Message names the field, node or edge at fault.
 	Message string
+	// RetryAfter is how long a full server asks callers to wait. It is zero for a request past a limit.
+	RetryAfter time.Duration
 
 	status *status.Status
 }
@@ -53,8 +62,11 @@ func wrapError(err error) error {
 	s := status.Convert(err)
 	wrapped := &Error{Code: s.Code(), Message: s.Message(), status: s}
 	for _, detail := range s.Details() {
-		if info, ok := detail.(*errdetails.ErrorInfo); ok {
-			wrapped.Reason = info.GetReason()
+		switch detail := detail.(type) {
+		case *errdetails.ErrorInfo:
+			wrapped.Reason = detail.GetReason()
+		case *errdetails.RetryInfo:
+			wrapped.RetryAfter = detail.GetRetryDelay().AsDuration()
 		}
 	}
 	return wrapped

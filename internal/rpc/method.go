@@ -12,6 +12,7 @@ import (
 	"google.golang.org/protobuf/reflect/protoregistry"
 
 	"github.com/graphodds/graphodds/internal/parallel"
+	"github.com/graphodds/graphodds/internal/progress"
 )
 
 // Cost estimates a request before it runs, for limits and admission.
@@ -52,6 +53,8 @@ type Method struct {
 type Work struct {
 	Cost  Cost
 	Tasks func(ctx context.Context) (parallel.TaskFunc, error)
+	// Observe, if set, sees every progress event of a run, sent or not.
+	Observe progress.Func
 
 	response envelope
 	run      func(context.Context, *sender, parallel.Spreader) (proto.Message, error)
@@ -113,7 +116,7 @@ func (m *Method) Prepare(request proto.Message) (work *Work, err error) {
 // summary last. spread is nil unless tasks should run elsewhere.
 func (w *Work) Run(ctx context.Context, send func(proto.Message) error, spread parallel.Spreader) (err error) {
 	defer parallel.Recover(&err)
-	out := &sender{envelope: w.response, send: send}
+	out := &sender{envelope: w.response, send: send, observe: w.Observe}
 	defer out.close()
 	summary, err := w.run(ctx, out, spread)
 	if err != nil {
@@ -122,9 +125,24 @@ func (w *Work) Run(ctx context.Context, send func(proto.Message) error, spread p
 	return out.finish(summary)
 }
 
+// ProgressResponse returns the response that carries e, for use outside a run.
+func (w *Work) ProgressResponse(e progress.Event) proto.Message {
+	return w.response.wrap(w.response.progress, progressMessage(e))
+}
+
 // Service is a gRPC service made of methods.
 type Service struct {
 	// Name is the full name, "package.Service".
 	Name    string
 	Methods []*Method
+}
+
+// Method returns the method with a full gRPC name, or nil.
+func (s Service) Method(name string) *Method {
+	for _, method := range s.Methods {
+		if method.Name == name {
+			return method
+		}
+	}
+	return nil
 }

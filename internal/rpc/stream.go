@@ -50,10 +50,21 @@ func newEnvelope(response protoreflect.MessageDescriptor, chunk, summary proto.M
 	return envelope{message, field("progress", &graphv1.Progress{}), field("chunk", chunk), field("summary", summary)}
 }
 
+func (e *envelope) wrap(field protoreflect.FieldDescriptor, event proto.Message) proto.Message {
+	response := e.message.New()
+	response.Set(field, protoreflect.ValueOfMessage(event.ProtoReflect()))
+	return response.Interface()
+}
+
+func progressMessage(e progress.Event) *graphv1.Progress {
+	return &graphv1.Progress{Phase: e.Phase, Fraction: e.Fraction, Figure: e.Figure, Value: e.Value}
+}
+
 // sender serialises the responses of one call, and thins out its progress.
 type sender struct {
 	envelope
-	send func(proto.Message) error
+	send    func(proto.Message) error
+	observe progress.Func
 
 	sending sync.Mutex
 	closed  bool
@@ -65,21 +76,25 @@ type sender struct {
 }
 
 func (s *sender) write(field protoreflect.FieldDescriptor, event proto.Message) error {
-	response := s.message.New()
-	response.Set(field, protoreflect.ValueOfMessage(event.ProtoReflect()))
+	response := s.wrap(field, event)
 	s.sending.Lock()
 	defer s.sending.Unlock()
 	if s.closed {
 		return nil
 	}
 	s.closed = field == s.summary
-	return s.send(response.Interface())
+	return s.send(response)
 }
 
 func (s *sender) finish(summary proto.Message) error { return s.write(s.summary, summary) }
 
 // close makes sure that no timer sends after the call has returned.
 func (s *sender) close() {
+	s.reporting.Lock()
+	if s.pending != nil {
+		s.pending.Stop()
+	}
+	s.reporting.Unlock()
 	s.sending.Lock()
 	defer s.sending.Unlock()
 	s.closed = true
@@ -88,6 +103,7 @@ func (s *sender) close() {
 // report sends a call's first event at once, since an empty stream cannot
 // block, and later ones from a timer that takes only the latest.
 func (s *sender) report(e progress.Event) {
+	s.observe.Report(e)
 	s.reporting.Lock()
 	first := !s.started
 	s.started, s.latest = true, e
@@ -112,5 +128,5 @@ func (s *sender) flushProgress() {
 
 func (s *sender) writeProgress(e progress.Event) {
 	// A broken stream also fails the next chunk, and ends the context.
-	_ = s.write(s.progress, &graphv1.Progress{Phase: e.Phase, Fraction: e.Fraction, Figure: e.Figure, Value: e.Value})
+	_ = s.write(s.progress, progressMessage(e))
 }

@@ -1,0 +1,179 @@
+package rpc
+
+import (
+	"math"
+	"reflect"
+	"sync"
+
+	"google.golang.org/protobuf/encoding/protowire"
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/reflect/protoreflect"
+
+	"github.com/graphodds/graphodds/internal/fault"
+)
+
+// maxDepth bounds the nesting of messages, and so the stack that decoding takes.
+const maxDepth = 32
+
+// Unmarshal decodes a request. It drops unknown fields, which [DecodedSize] does not count.
+func Unmarshal(data []byte, message proto.Message) error {
+	if err := (proto.UnmarshalOptions{DiscardUnknown: true, RecursionLimit: maxDepth}).Unmarshal(data, message); err != nil {
+		return fault.Invalidf("MALFORMED_MESSAGE", "the request is not a valid %s: %v", message.ProtoReflect().Descriptor().Name(), err)
+	}
+	return nil
+}
+
+// DecodedSize bounds the memory that [Unmarshal] would hold at once, without
+// decoding. An empty edge takes 2 bytes on the wire and about 100 in memory, so
+// a limit on encoded size alone protects nothing.
+func DecodedSize(data []byte, message proto.Message) int64 {
+	descriptor := message.ProtoReflect().Descriptor()
+	known, ok := layouts.Load(descriptor)
+	if !ok {
+		known, _ = layouts.LoadOrStore(descriptor, newLayout(message.ProtoReflect(), map[protoreflect.FullName]*layout{}))
+	}
+	var lists listSizes
+	return int64(min(known.(*layout).measure(data, &lists, maxDepth), math.MaxInt64/8))
+}
+
+// layouts maps a message descriptor to its *layout.
+var layouts sync.Map
+
+// layout says what a type of message takes in memory.
+type layout struct {
+	bytes float64
+	// fields is indexed by field number, and nil where there is no field.
+	fields []*fieldLayout
+}
+
+type fieldLayout struct {
+	repeated bool
+	// element is the size of a number, a string's header or a message's pointer.
+	element float64
+	// packedWidth is the encoded size of a fixed-width number, and 0 for a varint.
+	packedWidth int
+	text        bool
+	message     *layout
+}
+
+// listSizes holds the bytes so far in each list of numbers of one message.
+type listSizes map[*fieldLayout]float64
+
+const (
+	// rounding allows for the allocator's size classes.
+	rounding = 1.25
+	// growth allows for append, which holds a list and its larger copy at once.
+	growth = 3
+)
+
+func newLayout(message protoreflect.Message, seen map[protoreflect.FullName]*layout) *layout {
+	descriptor := message.Descriptor()
+	if l, ok := seen[descriptor.FullName()]; ok {
+		return l
+	}
+	l := &layout{bytes: rounding * float64(reflect.TypeOf(message.Interface()).Elem().Size())}
+	seen[descriptor.FullName()] = l
+	for i := range descriptor.Fields().Len() {
+		field := descriptor.Fields().Get(i)
+		f := newFieldLayout(field)
+		switch {
+		case field.IsMap():
+			panic("rpc: cannot bound the size of the map " + field.FullName())
+		case field.Message() != nil && field.IsList():
+			f.message = newLayout(message.NewField(field).List().NewElement().Message(), seen)
+		case field.Message() != nil:
+			f.message = newLayout(message.NewField(field).Message(), seen)
+		}
+		l.fields = append(l.fields, make([]*fieldLayout, max(0, int(field.Number())+1-len(l.fields)))...)
+		l.fields[field.Number()] = f
+	}
+	return l
+}
+
+func newFieldLayout(field protoreflect.FieldDescriptor) *fieldLayout {
+	f := &fieldLayout{repeated: field.IsList(), element: 8}
+	switch field.Kind() {
+	case protoreflect.StringKind:
+		f.element, f.text = 16, true
+	case protoreflect.BytesKind:
+		f.element, f.text = 24, true
+	case protoreflect.BoolKind:
+		f.element = 1
+	case protoreflect.Int32Kind, protoreflect.Sint32Kind, protoreflect.Uint32Kind, protoreflect.EnumKind:
+		f.element = 4
+	case protoreflect.FloatKind, protoreflect.Fixed32Kind, protoreflect.Sfixed32Kind:
+		f.element, f.packedWidth = 4, 4
+	case protoreflect.DoubleKind, protoreflect.Fixed64Kind, protoreflect.Sfixed64Kind:
+		f.packedWidth = 8
+	}
+	return f
+}
+
+// measure stops at malformed data, as decoding will.
+func (l *layout) measure(data []byte, lists *listSizes, depth int) float64 {
+	total := l.bytes
+	for len(data) > 0 && depth > 0 {
+		number, kind, tagBytes := protowire.ConsumeTag(data)
+		if tagBytes < 0 {
+			break
+		}
+		valueBytes := protowire.ConsumeFieldValue(number, kind, data[tagBytes:])
+		if valueBytes < 0 {
+			break
+		}
+		if int(number) < len(l.fields) && l.fields[number] != nil {
+			total += l.fields[number].measure(kind, data[tagBytes:], lists, depth)
+		}
+		data = data[tagBytes+valueBytes:]
+	}
+	return total
+}
+
+func (f *fieldLayout) measure(kind protowire.Type, value []byte, lists *listSizes, depth int) float64 {
+	slot := f.element
+	if f.repeated {
+		slot *= growth
+	}
+	if kind != protowire.BytesType {
+		if f.repeated {
+			lists.add(f, f.element)
+		}
+		return slot
+	}
+	value, _ = protowire.ConsumeBytes(value)
+	switch {
+	case f.text && f.repeated:
+		return slot + rounding*float64(len(value)) + 8
+	case f.text:
+		return rounding*float64(len(value)) + 8
+	case f.message != nil && f.repeated:
+		var own listSizes
+		return slot + f.message.measure(value, &own, depth-1)
+	case f.message != nil:
+		// A message given twice is merged, so its lists go on growing.
+		return slot + f.message.measure(value, lists, depth-1)
+	default:
+		// Each packed run copies the whole list. Counting every copy also bounds
+		// the time, which is quadratic in the number of runs.
+		return lists.add(f, f.element*float64(f.packedCount(value)))
+	}
+}
+
+func (f *fieldLayout) packedCount(run []byte) int {
+	if f.packedWidth > 0 {
+		return len(run) / f.packedWidth
+	}
+	continued := 0
+	for _, b := range run {
+		continued += int(b >> 7)
+	}
+	return len(run) - continued
+}
+
+func (s *listSizes) add(f *fieldLayout, bytes float64) (total float64) {
+	if *s == nil {
+		*s = listSizes{}
+	}
+	(*s)[f] += bytes
+	return (*s)[f]
+}

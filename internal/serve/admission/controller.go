@@ -1,0 +1,197 @@
+// Package admission shares a server's cores and memory among requests.
+//
+// Cores are shared through three lanes, by estimated CPU time, each with its
+// own slots, so that a call waits only for calls of its own order of size.
+// Memory is reserved from two pools: a small one that only modest requests may
+// use, and the main one, which serves its queue strictly in order of arrival so
+// that a large request is not passed for ever.
+//
+// A request holds memory while it waits for more, since it must be read before
+// it can be costed. Where that would deadlock, the youngest is turned away.
+package admission
+
+import (
+	"cmp"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"google.golang.org/genproto/googleapis/rpc/errdetails"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/protobuf/types/known/durationpb"
+
+	"github.com/graphodds/graphodds/internal/rpc"
+)
+
+// ErrBusy refuses a request that may succeed later. It carries a retry delay.
+var ErrBusy = rpc.NewStatus(codes.ResourceExhausted, "SERVER_BUSY", "the server is full: try again shortly",
+	&errdetails.RetryInfo{RetryDelay: durationpb.New(time.Second)}).Err()
+
+const (
+	quickSeconds  = 0.1
+	mediumSeconds = 10
+	// bufferedRows is about what gRPC buffers for a client that has stopped reading.
+	bufferedRows = 4096
+)
+
+// Controller admits requests. It is safe for concurrent use.
+type Controller struct {
+	limits  Limits
+	tickets atomic.Uint64
+
+	mu                  sync.Mutex
+	small, main         pool
+	quick, medium, long lane
+	// waiting is in order of arrival.
+	waiting []*Ticket
+}
+
+type pool struct {
+	size, used int64
+	// short says that a waiting ticket lacks memory here.
+	short bool
+}
+
+type lane struct{ running int }
+
+// New returns a controller with nothing admitted.
+func New(limits Limits) *Controller {
+	budget := int64(limits.Memory) / 5 * 3
+	return &Controller{limits: limits, small: pool{size: budget / 8}, main: pool{size: budget - budget/8}}
+}
+
+// Load is a controller's state at one moment.
+type Load struct {
+	Running, Waiting int
+	// Reserved and Budget are in bytes.
+	Reserved, Budget int64
+}
+
+// Load returns the current state.
+func (c *Controller) Load() Load {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return Load{
+		Running: c.quick.running + c.medium.running + c.long.running, Waiting: len(c.waiting),
+		Reserved: c.small.used + c.main.used, Budget: c.small.size + c.main.size,
+	}
+}
+
+// A claim is what a ticket holds or waits for: memory and, unless lane is nil, a slot.
+type claim struct {
+	pool  *pool
+	bytes int64
+	lane  *lane
+}
+
+// claimMemory places memory that may be held at a client's pace, so that it
+// takes many stalled clients to fill the small pool.
+func (c *Controller) claimMemory(bytes int64) claim {
+	if bytes <= c.small.size/64 {
+		return claim{pool: &c.small, bytes: bytes}
+	}
+	return claim{pool: &c.main, bytes: bytes}
+}
+
+// claimRun places a run. The quick and medium lanes can each fill half of the small pool.
+func (c *Controller) claimRun(bytes int64, cost rpc.Cost) claim {
+	run := c.claimMemory(bytes)
+	switch {
+	case cost.Seconds <= quickSeconds:
+		run.lane = &c.quick
+	case cost.Seconds <= mediumSeconds:
+		run.lane = &c.medium
+	default:
+		return claim{&c.main, bytes, &c.long}
+	}
+	if cost.Rows <= bufferedRows && bytes <= c.small.size/int64(2*c.limits.Slots) {
+		run.pool = &c.small
+	}
+	return run
+}
+
+// enqueue gives t what it wants, or leaves it waiting, or refuses it.
+func (c *Controller) enqueue(t *Ticket) {
+	at, _ := slices.BinarySearchFunc(c.waiting, t, func(a, b *Ticket) int { return cmp.Compare(a.arrival, b.arrival) })
+	c.waiting = slices.Insert(c.waiting, at, t)
+	c.dispatch()
+	if t.background || len(t.answer) > 0 {
+		return
+	}
+	if _, queued := c.position(t); queued > c.limits.Queue {
+		c.refuse(t, ErrBusy)
+		c.dispatch()
+	}
+}
+
+// position returns t's place among the tickets that wait for the same things, and their number.
+func (c *Controller) position(t *Ticket) (place, of int) {
+	for _, other := range c.waiting {
+		if other.wants.lane == t.wants.lane && other.wants.pool == t.wants.pool {
+			of++
+			if other.arrival <= t.arrival {
+				place++
+			}
+		}
+	}
+	return place, of
+}
+
+// dispatch answers every waiting ticket that can be answered.
+func (c *Controller) dispatch() {
+	for c.answerOne() {
+	}
+}
+
+func (c *Controller) answerOne() bool {
+	c.small.short, c.main.short = false, false
+	for _, t := range c.waiting {
+		pool, lane := t.wants.pool, t.wants.lane
+		if lane != nil && lane.running >= c.limits.Slots || pool == &c.main && pool.short {
+			continue
+		}
+		if pool.used-t.heldIn(pool)+t.wants.bytes <= pool.size {
+			c.answer(t, t.wants, nil)
+			return true
+		}
+		if !pool.short {
+			if victim := c.victim(t); victim != nil {
+				c.refuse(victim, ErrBusy)
+				return true
+			}
+		}
+		pool.short = true
+	}
+	return false
+}
+
+// victim returns a waiting ticket that must give up its memory before t can
+// fit, or nil if t only has to wait for others to finish.
+func (c *Controller) victim(t *Ticket) (youngest *Ticket) {
+	pool := t.wants.pool
+	room := pool.size - t.wants.bytes
+	for _, other := range c.waiting {
+		// A ticket that may wait long must not keep the small pool from those that will not.
+		lingers := pool == &c.small && c.mayWaitLong(other) && !c.mayWaitLong(t)
+		if held := other.heldIn(pool); held > 0 && (other.arrival > t.arrival || lingers) {
+			room, youngest = room-held, other
+		}
+	}
+	if room >= 0 {
+		return nil
+	}
+	return youngest
+}
+
+func (c *Controller) mayWaitLong(t *Ticket) bool {
+	return t.wants.pool == &c.main || t.wants.lane == &c.medium
+}
+
+func (c *Controller) refuse(t *Ticket, err error) { c.answer(t, claim{}, err) }
+
+func (c *Controller) answer(t *Ticket, holds claim, err error) {
+	c.waiting = slices.DeleteFunc(c.waiting, func(other *Ticket) bool { return other == t })
+	t.hold(holds)
+	t.answer <- err
+}

@@ -1,0 +1,177 @@
+package serve
+
+import (
+	"context"
+	"encoding/binary"
+	"errors"
+	"io"
+	"sync/atomic"
+	"time"
+
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/mem"
+	"google.golang.org/grpc/status"
+	"google.golang.org/protobuf/proto"
+
+	"github.com/graphodds/graphodds/internal/fault"
+	"github.com/graphodds/graphodds/internal/rpc"
+	"github.com/graphodds/graphodds/internal/serve/admission"
+)
+
+const (
+	// unreservedBytes of a request are read before memory is reserved for it, so
+	// that a client cannot hold memory by only announcing a size.
+	unreservedBytes = 64 << 10
+	// pieceBytes is how much of a request is in flight, and must arrive within the stall timeout.
+	pieceBytes = 1 << 20
+	// slowAfter is how long a call waits for its client before it lends out its slot.
+	slowAfter = 50 * time.Millisecond
+	// impatience divides the stall timeout while others wait for a call's memory.
+	impatience = 20
+)
+
+var (
+	errStalled = rpc.NewStatus(codes.Unavailable, "CLIENT_STALLED",
+		"the client was too slow to send its request or to read the answer (--stall-timeout)").Err()
+	errTruncated  = fault.Invalidf("MALFORMED_MESSAGE", "the stream ended before a whole request had arrived")
+	errCompressed = rpc.NewStatus(codes.Unimplemented, "COMPRESSED_MESSAGE", "this server takes no compressed requests").Err()
+)
+
+// wireStream is grpc-go's transport stream. [grpc.ServerStream.RecvMsg] buffers
+// a whole message before it tells its size; these methods, which every test
+// here goes through, let a request be admitted between its length and its bytes.
+type wireStream interface {
+	ReadMessageHeader(header []byte) error
+	// Read opens the flow-control window by n bytes and waits for them.
+	Read(n int) (mem.BufferSlice, error)
+	// WriteStatus ends the RPC, and with it any blocked read or write.
+	WriteStatus(*status.Status) error
+}
+
+// guardedStream is a stream whose memory is accounted for and whose client cannot stall it.
+type guardedStream struct {
+	grpc.ServerStream
+	ctx     context.Context
+	wire    wireStream
+	config  *Config
+	ticket  *admission.Ticket
+	stalled atomic.Bool
+}
+
+func (s *guardedStream) Context() context.Context { return s.ctx }
+
+func (s *guardedStream) SendMsg(response any) error {
+	return s.watch(func() error { return s.ServerStream.SendMsg(response) })
+}
+
+// RecvMsg leaves the stream's ticket holding the decoded message, in place of any before it.
+func (s *guardedStream) RecvMsg(request any) error {
+	if err := s.ticket.Resize(s.ctx, 0); err != nil {
+		return err
+	}
+	size, err := s.readHeader()
+	if err != nil {
+		return err
+	}
+	data, err := s.readBody(size)
+	if err != nil {
+		return err
+	}
+	return decode(s.ctx, s.ticket, data, request.(proto.Message), int64(size), 0)
+}
+
+// Decode unmarshals a request once ticket has grown by the memory that it will take.
+func Decode(ctx context.Context, ticket *admission.Ticket, data []byte, request proto.Message) error {
+	held := ticket.Held()
+	return decode(ctx, ticket, data, request, held, held)
+}
+
+// decode reserves the decoded size and, besides it, so many bytes during decoding and after.
+func decode(ctx context.Context, ticket *admission.Ticket, data []byte, request proto.Message, during, after int64) error {
+	decoded := rpc.DecodedSize(data, request)
+	if err := ticket.Resize(ctx, decoded+during); err != nil {
+		return err
+	}
+	if err := rpc.Unmarshal(data, request); err != nil {
+		return err
+	}
+	return ticket.Resize(ctx, decoded+after)
+}
+
+func (s *guardedStream) readHeader() (size int, err error) {
+	var header [5]byte
+	if err := s.watch(func() error { return s.wire.ReadMessageHeader(header[:]) }); errors.Is(err, io.ErrUnexpectedEOF) {
+		return 0, errTruncated
+	} else if err != nil {
+		return 0, err
+	}
+	length := admission.Bytes(binary.BigEndian.Uint32(header[1:]))
+	switch {
+	case header[0] != 0:
+		return 0, errCompressed
+	case length > s.config.MaxMessage:
+		return 0, fault.TooLargef("MESSAGE_LIMIT", "the request has %d bytes, and this server's limit is %v (--max-message)",
+			length, s.config.MaxMessage)
+	}
+	return int(length), admission.CheckMemory(int64(length), s.ticket.Capacity())
+}
+
+// readBody reads a message into one buffer. Flow control holds the client back while it waits for memory.
+func (s *guardedStream) readBody(size int) ([]byte, error) {
+	start := make([]byte, min(size, unreservedBytes))
+	if err := s.fill(start); err != nil || size == len(start) {
+		return start, err
+	}
+	// Columns of edges decode to twice their size. Asking for that now makes a
+	// crowd wait before it sends, instead of being turned away after.
+	if err := s.ticket.Resize(s.ctx, min(3*int64(size), s.ticket.Capacity())); err != nil {
+		return nil, err
+	}
+	data := make([]byte, size)
+	return data, s.fill(data[copy(data, start):])
+}
+
+func (s *guardedStream) fill(data []byte) error {
+	for len(data) > 0 {
+		err := s.watch(func() error {
+			piece, err := s.wire.Read(min(len(data), pieceBytes))
+			data = data[piece.CopyTo(data):]
+			piece.Free()
+			return err
+		})
+		if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+			return errTruncated
+		} else if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// watch runs a read or write that waits on the client.
+func (s *guardedStream) watch(transfer func() error) error {
+	done := make(chan struct{})
+	defer close(done)
+	defer time.AfterFunc(slowAfter, func() { s.outwait(done) }).Stop()
+	return transfer()
+}
+
+// outwait lends out the call's slot until done, and ends the call if that takes too long.
+func (s *guardedStream) outwait(done <-chan struct{}) {
+	defer s.ticket.Pause()()
+	ticks := time.NewTicker(s.config.StallTimeout / impatience)
+	defer ticks.Stop()
+	for range impatience {
+		select {
+		case <-done:
+			return
+		case <-ticks.C:
+		}
+		if s.ticket.InTheWay() {
+			break
+		}
+	}
+	s.stalled.Store(true)
+	_ = s.wire.WriteStatus(status.Convert(errStalled))
+}
