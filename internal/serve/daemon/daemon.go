@@ -61,8 +61,14 @@ func Main(program Program) int {
 	return 0
 }
 
-// Version returns the module's version, as the Go toolchain recorded it.
+// version is set by the linker in a release.
+var version string
+
+// Version returns the release's version, or else the one that the Go toolchain recorded.
 func Version() string {
+	if version != "" {
+		return version
+	}
 	if build, ok := debug.ReadBuildInfo(); ok && build.Main.Version != "" {
 		return build.Main.Version
 	}
