@@ -1,9 +1,23 @@
 // Package ensemblerpc holds the handlers of ensemblesvc.
 package ensemblerpc
 
-import "github.com/graphodds/graphodds/internal/rpc"
+import (
+	"github.com/graphodds/graphodds/internal/rpc"
+	ensemblev1 "github.com/graphodds/graphodds/sdk/gen/ensemble/v1"
+)
 
 // Service returns the ensemble service.
 func Service() rpc.Service {
-	return rpc.Service{Name: "graphodds.ensemble.v1.EnsembleService", Methods: measuringMethods()}
+	methods := []*rpc.Method{
+		rpc.Define(ensemblev1.EnsembleService_Fit_FullMethodName, planFit),
+		rpc.Define(ensemblev1.EnsembleService_Generate_FullMethodName, planGenerate),
+		rpc.Define(ensemblev1.EnsembleService_Pairs_FullMethodName, planPairs),
+		rpc.Define(ensemblev1.EnsembleService_Sample_FullMethodName, planSample),
+		rpc.Define(ensemblev1.EnsembleService_Compare_FullMethodName, planCompare),
+		rpc.Define(ensemblev1.EnsembleService_Describe_FullMethodName, planDescribe),
+	}
+	return rpc.Service{Name: ensemblev1.EnsembleService_ServiceDesc.ServiceName, Methods: append(methods, measuringMethods()...)}
 }
+
+// capped turns an estimate into a count that cannot overflow when a few are added.
+func capped(estimate float64) int64 { return int64(min(estimate, 1<<56)) }

@@ -84,7 +84,7 @@ type CompareRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The graph. Unless its kind or `models` says otherwise, it is undirected.
 	Graph *v1.Graph `protobuf:"bytes,1,opt,name=graph,proto3" json:"graph,omitempty"`
-	// The models to fit. The default is every model of the graph's kind that accepts its weights.
+	// The models to fit. The default is every model that Describe says applies.
 	Models []Model `protobuf:"varint,2,rep,packed,name=models,proto3,enum=graphodds.ensemble.v1.Model" json:"models,omitempty"`
 	// How to fit them.
 	Solver        *SolverSettings `protobuf:"bytes,3,opt,name=solver,proto3" json:"solver,omitempty"`

@@ -223,7 +223,7 @@ type ModelUse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The model.
 	Model Model `protobuf:"varint,1,opt,name=model,proto3,enum=graphodds.ensemble.v1.Model" json:"model,omitempty"`
-	// The model accepts the graph as it stands.
+	// The model describes the graph as it was taken: its kind, and weights if it needs them.
 	Applies bool `protobuf:"varint,2,opt,name=applies,proto3" json:"applies,omitempty"`
 	// Otherwise, why not and the way out.
 	Reason        string `protobuf:"bytes,3,opt,name=reason,proto3" json:"reason,omitempty"`

@@ -368,7 +368,9 @@ type FitChunk struct {
 	// unlike the parameters, they can overflow or round to 1.
 	Hidden []*Column `protobuf:"bytes,2,rep,name=hidden,proto3" json:"hidden,omitempty"`
 	// The error at the start and after each step. Later chunks continue the list.
-	History       []float64 `protobuf:"fixed64,3,rep,packed,name=history,proto3" json:"history,omitempty"`
+	History []float64 `protobuf:"fixed64,3,rep,packed,name=history,proto3" json:"history,omitempty"`
+	// The number of nodes in the whole fit.
+	NodeCount     uint32 `protobuf:"varint,4,opt,name=node_count,json=nodeCount,proto3" json:"node_count,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -422,6 +424,13 @@ func (x *FitChunk) GetHistory() []float64 {
 		return x.History
 	}
 	return nil
+}
+
+func (x *FitChunk) GetNodeCount() uint32 {
+	if x != nil {
+		return x.NodeCount
+	}
+	return 0
 }
 
 // The end of a fit that met its tolerance.
@@ -560,11 +569,13 @@ const file_graphodds_ensemble_v1_fit_proto_rawDesc = "" +
 	"\bprogress\x18\x01 \x01(\v2\x1c.graphodds.graph.v1.ProgressH\x00R\bprogress\x127\n" +
 	"\x05chunk\x18\x02 \x01(\v2\x1f.graphodds.ensemble.v1.FitChunkH\x00R\x05chunk\x12=\n" +
 	"\asummary\x18\x03 \x01(\v2!.graphodds.ensemble.v1.FitSummaryH\x00R\asummaryB\a\n" +
-	"\x05event\"\x91\x01\n" +
+	"\x05event\"\xb0\x01\n" +
 	"\bFitChunk\x124\n" +
 	"\x03fit\x18\x01 \x01(\v2\".graphodds.ensemble.v1.FittedModelR\x03fit\x125\n" +
 	"\x06hidden\x18\x02 \x03(\v2\x1d.graphodds.ensemble.v1.ColumnR\x06hidden\x12\x18\n" +
-	"\ahistory\x18\x03 \x03(\x01R\ahistory\"r\n" +
+	"\ahistory\x18\x03 \x03(\x01R\ahistory\x12\x1d\n" +
+	"\n" +
+	"node_count\x18\x04 \x01(\rR\tnodeCount\"r\n" +
 	"\n" +
 	"FitSummary\x12B\n" +
 	"\bensemble\x18\x01 \x01(\v2&.graphodds.ensemble.v1.EnsembleSummaryR\bensemble\x12\x17\n" +

@@ -1,0 +1,119 @@
+package ensemblerpc
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/graphodds/graphodds/internal/ensemble"
+	"github.com/graphodds/graphodds/internal/ensemble/solve"
+	"github.com/graphodds/graphodds/internal/fault"
+	"github.com/graphodds/graphodds/internal/progress"
+	"github.com/graphodds/graphodds/internal/rpc"
+	ensemblev1 "github.com/graphodds/graphodds/sdk/gen/ensemble/v1"
+)
+
+type fitPlan = rpc.Plan[*ensemblev1.FitChunk, *ensemblev1.FitSummary]
+
+var starts = map[ensemblev1.Start]solve.Start{
+	ensemblev1.Start_START_UNSPECIFIED: solve.StartAuto,
+	ensemblev1.Start_START_CONSTANT:    solve.StartConstant,
+	ensemblev1.Start_START_RANDOM:      solve.StartRandom,
+	ensemblev1.Start_START_SCALED:      solve.StartScaled,
+}
+
+func planFit(request *ensemblev1.FitRequest) (fitPlan, error) {
+	src, err := planFitting(request.GetGraph(), request.GetModel(), request.GetSolver())
+	if err != nil {
+		return fitPlan{}, err
+	}
+	if err := readStart(request, &src.settings); err != nil {
+		return fitPlan{}, err
+	}
+	cost, load := src.cost, src.load
+	if request.GetSequences() != nil {
+		constraints, err := readSequences(request, src.model)
+		if err != nil {
+			return fitPlan{}, err
+		}
+		cost = addSolve(rpc.Cost{Nodes: int64(constraints.NodeCount)}, src.model, src.settings)
+		load = func(ctx context.Context, report progress.Func) (*loaded, error) {
+			fit, err := solve.Sequences(ctx, constraints, src.settings, report)
+			return &loaded{fit: fit}, err
+		}
+	}
+	cost.Rows = cost.Nodes
+	cost.Memory += 8 * int64(len(src.model.Spec().Hidden)) * cost.Nodes
+	run := func(ctx context.Context, stream *rpc.Stream[*ensemblev1.FitChunk]) (*ensemblev1.FitSummary, error) {
+		e, err := load(ctx, stream.Progress)
+		if unsolved, ok := errors.AsType[*solve.UnsolvedError](err); ok && unsolved.Best != nil {
+			if err := sendFit(stream, unsolved.Best); err != nil {
+				return nil, err
+			}
+		}
+		if err != nil {
+			return nil, err
+		}
+		summary := &ensemblev1.FitSummary{Ensemble: e.summary()}
+		if src.settings.Start == solve.StartRandom {
+			summary.Seed = new(request.GetSeed())
+		}
+		return summary, sendFit(stream, e.fit)
+	}
+	return fitPlan{Cost: cost, Run: run}, nil
+}
+
+func readStart(request *ensemblev1.FitRequest, settings *solve.Settings) (err error) {
+	settings.Seed = request.GetSeed()
+	if settings.Start, err = rpc.Enum("start", request.GetStart(), starts); err != nil || request.GetWarmStart() == nil {
+		return err
+	}
+	settings.WarmStart, err = readFit("warm_start", request.GetWarmStart())
+	return err
+}
+
+func readSequences(request *ensemblev1.FitRequest, model ensemble.Model) (*ensemble.Constraints, error) {
+	message := request.GetSequences()
+	switch {
+	case request.GetGraph() != nil:
+		return nil, fault.Invalidf("TWO_INPUTS", "the request has both a graph and sequences: give one of them")
+	case model == ensemble.Gravity && message.GetLinks() == 0:
+		return nil, fault.Invalidf("INVALID_CONSTRAINT", "gravity needs the number of links: give it with --links (the sequences' links field)")
+	case model != ensemble.Gravity && message.GetLinks() != 0:
+		return nil, fault.Setting("links", message.GetLinks(), "left out of any model but gravity")
+	}
+	observed, err := pickColumns("the table of nodes", message.GetColumns(), model, model.Spec().Constraints)
+	if err != nil {
+		return nil, err
+	}
+	nodes := readNodes(message.GetNodes(), message.GetSecondSide(), message.GetColumns())
+	constraints := &ensemble.Constraints{Model: model, Nodes: nodes, Observed: observed, Links: message.GetLinks()}
+	return constraints, constraints.Validate()
+}
+
+func sendFit(stream *rpc.Stream[*ensemblev1.FitChunk], fit *ensemble.Fit) error {
+	spec, hidden := fit.Model.Spec(), fit.Hidden()
+	numberBytes := 8 * (len(spec.Parameters) + len(spec.Tiers) + len(hidden) + 2*len(spec.Constraints))
+	for from, to := range rpc.Batches(fit.NodeCount, func(i int) int { return labelBytes(fit, i) + numberBytes }) {
+		chunk := &ensemblev1.FitChunk{
+			Fit: fittedModel(fit, from, to), Hidden: namedColumns(spec.Hidden, hidden, from, to), NodeCount: uint32(fit.NodeCount),
+		}
+		if err := stream.Send(chunk); err != nil {
+			return err
+		}
+	}
+	for history := range slices.Chunk(fit.History, rpc.ChunkBytes/8) {
+		if err := stream.Send(&ensemblev1.FitChunk{History: history}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// labelBytes bounds the encoded size of a node's label.
+func labelBytes(fit *ensemble.Fit, i int) int {
+	if fit.Labels == nil {
+		return 16
+	}
+	return len(fit.Labels[i]) + 6
+}

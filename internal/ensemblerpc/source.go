@@ -1,0 +1,181 @@
+package ensemblerpc
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+
+	"github.com/graphodds/graphodds/internal/ensemble"
+	"github.com/graphodds/graphodds/internal/ensemble/sample"
+	"github.com/graphodds/graphodds/internal/ensemble/solve"
+	"github.com/graphodds/graphodds/internal/fault"
+	"github.com/graphodds/graphodds/internal/graph"
+	"github.com/graphodds/graphodds/internal/progress"
+	"github.com/graphodds/graphodds/internal/rpc"
+	ensemblev1 "github.com/graphodds/graphodds/sdk/gen/ensemble/v1"
+	graphv1 "github.com/graphodds/graphodds/sdk/gen/graph/v1"
+)
+
+// ensembleRequest is a request that names an ensemble: by a fit, or by a graph and a model.
+type ensembleRequest interface {
+	GetGraph() *graphv1.Graph
+	GetModel() ensemblev1.Model
+	GetFit() *ensemblev1.FittedModel
+	GetSolver() *ensemblev1.SolverSettings
+}
+
+// graphUse says whether a call needs the observed graph as well as the ensemble.
+type graphUse bool
+
+const (
+	withGraph    graphUse = true
+	withoutGraph graphUse = false
+)
+
+// source is a request's ensemble, checked and costed but not yet loaded.
+type source struct {
+	model ensemble.Model
+	// cost is that of loading. Its Nodes and Edges give the size of the input.
+	cost rpc.Cost
+
+	input    *graph.Input  // nil if the graph is not needed
+	fit      *ensemble.Fit // nil until fitted
+	settings solve.Settings
+}
+
+// loaded is an ensemble that is ready for use.
+type loaded struct {
+	fit *ensemble.Fit
+	// graph has the fit's nodes, in their order. It may be nil in a call planned withoutGraph.
+	graph *graph.Graph
+}
+
+func planSource(request ensembleRequest, use graphUse) (*source, error) {
+	if request.GetFit() == nil {
+		return planFitting(request.GetGraph(), request.GetModel(), request.GetSolver())
+	}
+	fit, err := readFit("fit", request.GetFit())
+	if err != nil {
+		return nil, err
+	}
+	if model := ensemble.Model(request.GetModel()); model != 0 && model != fit.Model {
+		return nil, fault.Invalidf("MODEL_MISMATCH", "model is %s, but the fit is of %s: give one of them", model, fit.Model)
+	}
+	s := &source{model: fit.Model, fit: fit}
+	if use == withGraph {
+		if request.GetGraph() == nil {
+			return nil, fault.Invalidf("MISSING_GRAPH",
+				"the fit has no observed graph to compare with it: give the graph too (GRAPH --fit FILE, or the request's graph field)")
+		}
+		if err := s.readGraph(request.GetGraph()); err != nil {
+			return nil, err
+		}
+		s.cost.Memory += graph.BuildMemory(int64(fit.NodeCount), s.cost.Edges) // to renumber it
+	}
+	s.cost.Nodes = max(s.cost.Nodes, int64(fit.NodeCount))
+	s.cost.Memory += 64 * int64(fit.NodeCount)
+	return s, nil
+}
+
+// planFitting returns the source that fits a model to a graph.
+func planFitting(message *graphv1.Graph, model ensemblev1.Model, solver *ensemblev1.SolverSettings) (*source, error) {
+	s := &source{}
+	var modelErr, solverErr error
+	s.model, modelErr = readModel("model", model)
+	s.settings, solverErr = readSolver(solver)
+	if err := cmp.Or(modelErr, solverErr, s.readGraph(message)); err != nil {
+		return nil, err
+	}
+	s.cost = addSolve(s.cost, s.model, s.settings)
+	return s, nil
+}
+
+func (s *source) readGraph(message *graphv1.Graph) error {
+	in, err := rpc.GraphInput(message)
+	s.input, s.cost = &in, rpc.GraphCost(&in)
+	return err
+}
+
+// links returns an upper estimate of the links in one sample. It trusts nothing
+// that a fit says of itself, and takes time about linear in the request.
+func (s *source) links() float64 {
+	if s.fit != nil {
+		sampler, _ := sample.New(context.Background(), s.fit) // only its context can fail it
+		return sampler.MaxLinks()
+	}
+	edges := float64(len(s.input.Sources))
+	if spec := s.model.Spec(); spec.Weights != ensemble.Integer || len(spec.Tiers) > 0 {
+		return edges // the model keeps the number of links
+	}
+	// Strengths alone are spread over as many links as they can pay for.
+	total := edges
+	for _, weight := range s.input.Weights {
+		total += weight
+	}
+	if scale := s.input.WeightScale; scale != 0 {
+		total = total*scale + edges
+	}
+	linked := min(float64(s.input.NodeCount), 2*edges)
+	if math.IsNaN(total) {
+		return edges // building the graph will fail
+	}
+	return max(0, min(total, linked*linked))
+}
+
+// load builds the graph, and fits it unless the request brought a fit.
+func (s *source) load(ctx context.Context, report progress.Func) (e *loaded, err error) {
+	e = &loaded{fit: s.fit}
+	if s.input == nil {
+		return e, nil
+	}
+	report.Report(progress.Event{Phase: "build"})
+	if e.graph, err = graph.Build(ctx, *s.input, s.model.Need()); err != nil {
+		return nil, err
+	}
+	if s.fit == nil {
+		e.fit, err = solve.Graph(ctx, e.graph, s.model, s.settings, report)
+	} else {
+		e.graph, err = renumber(ctx, e.graph, s.fit)
+	}
+	return e, err
+}
+
+// renumber returns g on the nodes of a fit, matched by label. Those that g lacks are isolated.
+func renumber(ctx context.Context, g *graph.Graph, fit *ensemble.Fit) (*graph.Graph, error) {
+	if g.NodeCount == fit.NodeCount && slices.Equal(g.Labels, fit.Labels) && slices.Equal(g.Second, fit.Second) {
+		return g, nil
+	}
+	finder, err := fit.Finder()
+	if err != nil {
+		return nil, err
+	}
+	index := make([]uint32, g.NodeCount)
+	for i := range index {
+		at, err := finder.Find(g.Label(i), g.OnSecond(i))
+		if err != nil {
+			return nil, fault.Invalidf("UNKNOWN_NODE", "the graph has the node %.200q, which the fit lacks", g.Label(i))
+		}
+		index[i] = uint32(at)
+	}
+	links := g.EdgeCount()
+	in := graph.Input{Nodes: fit.Nodes, Sources: make([]uint32, 0, links), Targets: make([]uint32, 0, links), Weights: make([]float64, 0, links)}
+	for e := range g.Edges() {
+		in.Sources, in.Targets = append(in.Sources, index[e.Source]), append(in.Targets, index[e.Target])
+		in.Weights = append(in.Weights, e.Weight)
+	}
+	renumbered, err := graph.Build(ctx, in, fit.Model.Need())
+	if err != nil {
+		return nil, err
+	}
+	renumbered.Summary = g.Summary
+	return renumbered, nil
+}
+
+func (e *loaded) summary() *ensemblev1.EnsembleSummary {
+	summary := &ensemblev1.EnsembleSummary{Model: ensemblev1.Model(e.fit.Model), Nodes: uint32(e.fit.NodeCount), Quality: fitQuality(e.fit)}
+	if e.graph != nil {
+		summary.Graph = rpc.GraphSummary(e.graph)
+	}
+	return summary
+}
