@@ -34,7 +34,7 @@ func CompareCall(graph *Graph, options ...Option) *Call {
 // Compare reads the reply to [CompareCall].
 func (r *Reply) Compare() (*Comparison, error) {
 	var rankings []*Ranking
-	summary, err := read[ensemblev1.CompareResponse](r, ensemblev1.EnsembleService_Compare_FullMethodName, func(ranking *Ranking) error {
+	summary, err := read[ensemblev1.CompareResponse, *ensemblev1.CompareResponse](r, ensemblev1.EnsembleService_Compare_FullMethodName, func(ranking *Ranking) error {
 		rankings = append(rankings, ranking)
 		return nil
 	})

@@ -27,7 +27,7 @@ func DescribeCall(graph *Graph, options ...Option) *Call {
 // Describe reads the reply to [DescribeCall].
 func (r *Reply) Describe() (*Description, error) {
 	var models []*ensemblev1.ModelUse
-	summary, err := read[ensemblev1.DescribeResponse](r, ensemblev1.EnsembleService_Describe_FullMethodName,
+	summary, err := read[ensemblev1.DescribeResponse, *ensemblev1.DescribeResponse](r, ensemblev1.EnsembleService_Describe_FullMethodName,
 		func(chunk *ensemblev1.DescribeChunk) error {
 			models = append(models, chunk.GetModels()...)
 			return nil

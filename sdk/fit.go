@@ -29,7 +29,7 @@ const (
 	StartScaled   = ensemblev1.Start_START_SCALED   // each constraint over the largest of its kind
 )
 
-// Fit is a fitted ensemble, to be passed to later calls or kept with [Fit.Save].
+// Fit is a fitted ensemble, to be passed to later calls or kept with [WriteFit].
 type Fit struct {
 	*FittedModel
 	// Graph is the observed graph of the calls that compare one with the
@@ -109,7 +109,7 @@ func FitSequencesCall(sequences *Sequences, model Model, options ...Option) *Cal
 // Fit reads the reply to [FitCall] or [FitSequencesCall]. The result has no Graph.
 func (r *Reply) Fit() (*Fit, error) {
 	fit, nodes := &Fit{}, 0
-	summary, err := read[ensemblev1.FitResponse](r, ensemblev1.EnsembleService_Fit_FullMethodName, func(chunk *ensemblev1.FitChunk) error {
+	summary, err := read[ensemblev1.FitResponse, *ensemblev1.FitResponse](r, ensemblev1.EnsembleService_Fit_FullMethodName, func(chunk *ensemblev1.FitChunk) error {
 		fit.History = append(fit.History, chunk.GetHistory()...)
 		if chunk.GetFit() == nil {
 			return nil

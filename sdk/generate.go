@@ -38,7 +38,7 @@ func GenerateCall(model Model, nodes uint32, options ...Option) *Call {
 // Generate reads the reply to [GenerateCall].
 func (r *Reply) Generate() (*Generated, error) {
 	var batches []*graphv1.EdgeColumns
-	summary, err := read[ensemblev1.GenerateResponse](r, ensemblev1.EnsembleService_Generate_FullMethodName,
+	summary, err := read[ensemblev1.GenerateResponse, *ensemblev1.GenerateResponse](r, ensemblev1.EnsembleService_Generate_FullMethodName,
 		func(chunk *ensemblev1.GenerateChunk) error {
 			batches = append(batches, chunk.GetEdges())
 			return nil

@@ -38,7 +38,7 @@ func PairsCall(ensemble Ensemble, options ...Option) *Call {
 // Pairs reads the reply to [PairsCall].
 func (r *Reply) Pairs() *Sequence[*PairLaw, PairsSummary] {
 	return &Sequence[*PairLaw, PairsSummary]{read: func(each func(*PairLaw) error) (*PairsSummary, error) {
-		return read[ensemblev1.PairsResponse](r, ensemblev1.EnsembleService_Pairs_FullMethodName, func(chunk *ensemblev1.PairsChunk) error {
+		return read[ensemblev1.PairsResponse, *ensemblev1.PairsResponse](r, ensemblev1.EnsembleService_Pairs_FullMethodName, func(chunk *ensemblev1.PairsChunk) error {
 			for _, law := range chunk.GetPairs() {
 				if err := each(law); err != nil {
 					return err

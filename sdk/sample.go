@@ -32,7 +32,7 @@ func (r *Reply) Sample() *Sequence[*Graph, SampleSummary] {
 			shared  Graph
 			batches []*graphv1.EdgeColumns
 		)
-		return read[ensemblev1.SampleResponse](r, ensemblev1.EnsembleService_Sample_FullMethodName, func(chunk *ensemblev1.SampleChunk) error {
+		return read[ensemblev1.SampleResponse, *ensemblev1.SampleResponse](r, ensemblev1.EnsembleService_Sample_FullMethodName, func(chunk *ensemblev1.SampleChunk) error {
 			if nodes := chunk.GetNodes(); nodes != nil {
 				shared.Kind = chunk.GetKind()
 				shared.Nodes, shared.SecondSide = append(shared.Nodes, nodes.GetLabels()...), append(shared.SecondSide, nodes.GetSecondSide()...)

@@ -1,0 +1,195 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/graphodds/graphodds/internal/cli/wholefile"
+	"github.com/graphodds/graphodds/sdk"
+	ensemblev1 "github.com/graphodds/graphodds/sdk/gen/ensemble/v1"
+)
+
+const fitHelp = `Fit finds the maximum-entropy ensemble that reproduces, on average, some figures of
+every node. It prints each node's parameters, and those figures observed and expected.
+
+  what is kept                   undirected  directed  with reciprocity
+  degrees                        ubcm        dbcm      rbcm
+  integer strengths              uwcm        dwcm      rwcm
+  degrees and integer strengths  umcm        decm
+  degrees and real strengths     crem        dcrem     crwcm
+  real strengths and link count              gravity
+
+bicm keeps the degrees of a bipartite graph. The model decides whether an edge list is
+directed. A fit that misses its tolerance is an error.`
+
+const fitExamples = `  graphodds fit friends.csv --model ubcm
+  graphodds fit trade-2020.csv --model decm --save 2020.fit
+  graphodds fit trade-2021.csv --model decm --warm-start 2020.fit
+  graphodds fit banks.csv --sequences --model gravity --links 900`
+
+// fitCommand holds what `fit` needs both to make its call and to present the reply.
+type fitCommand struct {
+	source    *graphSource
+	model     *choice[sdk.Model]
+	solver    *solverFlags
+	start     *choice[sdk.Start]
+	seed      func() []sdk.Option
+	warmStart string
+	sequences bool
+	links     float64
+
+	save, saveBest fitTarget
+	graph          *sdk.Graph
+}
+
+// fitTarget is a flag that names a fit file to write.
+type fitTarget struct {
+	path string
+	file *wholefile.File
+}
+
+func fitAnalysis() analysis {
+	c := &fitCommand{}
+	return analysis{method: ensemblev1.EnsembleService_Fit_FullMethodName, define: c.define, present: c.present}
+}
+
+func (c *fitCommand) define(cmd *cobra.Command) prepareFunc {
+	cmd.Use, cmd.Args = "fit FILE --model NAME", cobra.ExactArgs(1)
+	cmd.Short, cmd.Long, cmd.Example = "Fit a maximum-entropy null model to a graph", fitHelp, fitExamples
+	c.source, c.model, c.solver, c.seed = addGraphSource(cmd), addModelFlag(cmd, ""), addSolverFlags(cmd), addSeed(cmd)
+	c.start = addChoice(cmd, "start", "auto", "where the solver starts", map[string]sdk.Start{
+		"auto": 0, "constant": sdk.StartConstant, "random": sdk.StartRandom, "scaled": sdk.StartScaled,
+	})
+	flags := cmd.Flags()
+	flags.StringVar(&c.warmStart, "warm-start", "", "start from the saved fit in `FILE`, matching nodes by label")
+	flags.BoolVar(&c.sequences, "sequences", false, "FILE is a table of nodes and their constraints, not a graph")
+	flags.Float64Var(&c.links, "links", 0, "the `NUMBER` of links, for gravity with --sequences")
+	flags.StringVar(&c.save.path, "save", "", "write the fit and its graph to `FILE`, which other commands take in place of a graph")
+	flags.StringVar(&c.saveBest.path, "save-best", "", "if the tolerance is missed, write the best point reached to `FILE`")
+	cmd.MarkFlagsMutuallyExclusive("start", "warm-start")
+	return c.prepare
+}
+
+func (c *fitCommand) prepare(args []string, options ...sdk.Option) (*sdk.Call, error) {
+	if err := c.checkFlags(); err != nil {
+		return nil, err
+	}
+	options = slices.Concat(options, c.solver.options(), c.seed(), []sdk.Option{sdk.StartFrom(c.start.value)})
+	if c.warmStart != "" {
+		earlier, err := c.source.readFit(c.warmStart)
+		if err != nil {
+			return nil, err
+		}
+		options = append(options, sdk.WarmStart(earlier))
+	}
+	if c.sequences {
+		table, err := c.source.readTable(args[0])
+		if err != nil {
+			return nil, err
+		}
+		sequences, err := readSequences(table, c.model.value)
+		if err != nil {
+			return nil, err
+		}
+		sequences.Links = c.links
+		return sdk.FitSequencesCall(sequences, c.model.value, options...), nil
+	}
+	var err error
+	c.graph, err = c.source.readObserved(args[0])
+	return sdk.FitCall(c.graph, c.model.value, options...), err
+}
+
+// checkFlags fails before any work is done, an unwritable fit file included.
+func (c *fitCommand) checkFlags() (err error) {
+	flags := c.source.cmd.Flags()
+	detached, _ := flags.GetBool("detach")
+	switch {
+	case c.model.value == 0:
+		return missingModel()
+	case flags.Changed("links") && !c.sequences:
+		return usagef("--links goes with --sequences: a graph has its own number of links")
+	case c.sequences && flags.Changed("weight-scale"):
+		return usagef("--weight-scale is for graphs: sequences may be fractional")
+	case detached && c.save.path+c.saveBest.path != "":
+		return usagef("a fit file holds the graph, which a job does not send back: leave out --detach to save one")
+	}
+	for _, target := range []*fitTarget{&c.save, &c.saveBest} {
+		if target.path != "" && err == nil {
+			target.file, err = wholefile.Create(target.path)
+		}
+	}
+	return err
+}
+
+func (t fitTarget) write(fit *sdk.Fit) error {
+	if t.file == nil {
+		return nil
+	}
+	return t.file.Fill(func(w io.Writer) error { return sdk.WriteFit(w, fit) })
+}
+
+func (c *fitCommand) present(out *output, reply *sdk.Reply) (outcome, error) {
+	fit, err := reply.Fit()
+	if missed, ok := errors.AsType[*sdk.NotConvergedError](err); ok && c.saveBest.file != nil {
+		missed.Best.Graph = c.graph
+		if saveErr := c.saveBest.write(missed.Best); saveErr != nil {
+			return outcome{}, errors.Join(saveErr, err)
+		}
+		err = fmt.Errorf("the best point is in %s, but %w", c.saveBest.path, err)
+	}
+	if err != nil {
+		return outcome{}, err
+	}
+	summary := fit.Summary.GetEnsemble()
+	// Commands that have no model then take the saved graph as this one did.
+	if kind := summary.GetGraph().GetKind(); c.graph != nil && kind != sdk.Undirected {
+		c.graph.Kind = kind
+	}
+	fit.Graph = c.graph
+	if err := c.save.write(fit); err != nil {
+		return outcome{}, err
+	}
+	out.noteEnsemble(summary)
+	if fit.GetObservedLinks() != 0 {
+		out.note("links: %v observed, %.10g expected", fit.GetObservedLinks(), fit.GetExpectedLinks())
+	}
+	if fit.Summary.Seed != nil {
+		out.note("seed %d", fit.Summary.GetSeed())
+	}
+	return outcome{summary: fit.Summary, result: fit}, writeFit(out, fit)
+}
+
+func writeFit(out *output, fit *sdk.Fit) error {
+	columns := slices.Concat(fit.GetParameters(), fit.Hidden)
+	for c, observed := range fit.GetObserved() {
+		columns = append(columns, observed, &sdk.Column{Name: "expected_" + observed.GetName(), Values: fit.GetExpected()[c].GetValues()})
+	}
+	if sides := fit.GetSecondSide(); len(sides) > 0 {
+		side := &sdk.Column{Name: sideColumn, Values: make([]float64, len(sides))}
+		for i, second := range sides {
+			if side.Values[i] = 1; second {
+				side.Values[i] = 2
+			}
+		}
+		columns = append(columns, side)
+	}
+	names := []string{"node"}
+	for _, column := range columns {
+		names = append(names, column.GetName())
+	}
+	rows := out.table(names...)
+	for i, label := range fit.GetNodes() {
+		rows.Text(label)
+		for _, column := range columns {
+			rows.Float(column.Values[i])
+		}
+		if err := rows.EndRow(); err != nil {
+			return err
+		}
+	}
+	return nil
+}

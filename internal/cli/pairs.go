@@ -1,0 +1,88 @@
+package cli
+
+import (
+	"encoding/csv"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/spf13/cobra"
+
+	"github.com/graphodds/graphodds/internal/cli/table"
+	"github.com/graphodds/graphodds/sdk"
+	ensemblev1 "github.com/graphodds/graphodds/sdk/gen/ensemble/v1"
+)
+
+func pairsAnalysis() analysis {
+	return analysis{method: ensemblev1.EnsembleService_Pairs_FullMethodName, define: definePairs, present: presentPairs}
+}
+
+func definePairs(cmd *cobra.Command) prepareFunc {
+	cmd.Use, cmd.Args = "pairs FILE [--model NAME]", cobra.ExactArgs(1)
+	cmd.Short = "Give the probability and expected weight of links under a null model"
+	cmd.Long = `Pairs gives the probability of a link, and the mean and variance of its weight, in the
+ensemble of a saved fit, or of a graph and a model. Without --pair, --pairs or --row
+it lists every possible pair.`
+	cmd.Example = `  graphodds pairs friends.csv --model ubcm --pair ann,bob
+  graphodds pairs 2020.fit --row Norway
+  graphodds pairs 2020.fit --pairs questions.csv`
+	source := addEnsembleFlags(cmd, "")
+	typed := cmd.Flags().StringArray("pair", nil, "the pair `A,B`, with a label in double quotes if it has a comma; repeatable")
+	listed := cmd.Flags().String("pairs", "", "the pairs listed in `FILE`")
+	sources := cmd.Flags().StringArray("row", nil, "`NODE` with every node that it could link to; repeatable")
+	return func(args []string, options ...sdk.Option) (*sdk.Call, error) {
+		pairs, err := parsePairs(*typed)
+		if err != nil {
+			return nil, err
+		}
+		ensemble, fitting, err := source.read(args[0])
+		if err != nil {
+			return nil, err
+		}
+		if *listed != "" {
+			more, err := source.readPairs(*listed, source.labels)
+			if err != nil {
+				return nil, err
+			}
+			if len(more) == 0 { // asking for none would list them all
+				return nil, fmt.Errorf("%s lists no pairs", displayName(*listed))
+			}
+			pairs = append(pairs, more...)
+		}
+		return sdk.PairsCall(ensemble, slices.Concat(options, fitting, []sdk.Option{sdk.Between(pairs...), sdk.RowsOf(*sources...)})...), nil
+	}
+}
+
+func parsePairs(typed []string) (pairs []sdk.Link, err error) {
+	for _, text := range typed {
+		reader := csv.NewReader(strings.NewReader(text))
+		reader.FieldsPerRecord, reader.TrimLeadingSpace = 2, true
+		labels, err := reader.Read()
+		if err != nil {
+			return nil, usagef("--pair takes two labels with a comma between them, not %q", text)
+		}
+		pairs = append(pairs, sdk.Link{Source: labels[0], Target: labels[1]})
+	}
+	return pairs, nil
+}
+
+func presentPairs(out *output, reply *sdk.Reply) (outcome, error) {
+	// The table starts with the first row, so that a refused call prints no header.
+	rows := sync.OnceValue(func() *table.Writer {
+		return out.table("source", "target", "probability", "expected_weight", "variance")
+	})
+	laws := reply.Pairs()
+	for law, err := range laws.All() {
+		if err == nil {
+			err = rows().Text(law.GetSource()).Text(law.GetTarget()).
+				Float(law.GetProbability()).Float(law.GetExpectedWeight()).Float(law.GetVariance()).EndRow()
+		}
+		if err != nil {
+			return outcome{}, err
+		}
+	}
+	rows()
+	out.noteEnsemble(laws.Summary().GetEnsemble())
+	return outcome{summary: laws.Summary(), result: laws.Summary()}, nil
+}
