@@ -22,7 +22,7 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
-// Asks how a graph differs from an ensemble.
+// Asks which links are heavier than a weighted ensemble explains.
 type BackboneRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The observed graph. Beside `fit`, its nodes are matched by label.
@@ -32,7 +32,9 @@ type BackboneRequest struct {
 	// An earlier fit, instead of `model`.
 	Fit *FittedModel `protobuf:"bytes,3,opt,name=fit,proto3" json:"fit,omitempty"`
 	// How to fit `model`.
-	Solver        *SolverSettings `protobuf:"bytes,4,opt,name=solver,proto3" json:"solver,omitempty"`
+	Solver *SolverSettings `protobuf:"bytes,4,opt,name=solver,proto3" json:"solver,omitempty"`
+	// Which links to keep.
+	Test          *TestSettings `protobuf:"bytes,5,opt,name=test,proto3" json:"test,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -91,6 +93,13 @@ func (x *BackboneRequest) GetFit() *FittedModel {
 func (x *BackboneRequest) GetSolver() *SolverSettings {
 	if x != nil {
 		return x.Solver
+	}
+	return nil
+}
+
+func (x *BackboneRequest) GetTest() *TestSettings {
+	if x != nil {
+		return x.Test
 	}
 	return nil
 }
@@ -156,7 +165,7 @@ func (x *BackboneResponse) GetProgress() *v1.Progress {
 	return nil
 }
 
-func (x *BackboneResponse) GetChunk() *BackboneChunk {
+func (x *BackboneResponse) GetChunk() *TestChunk {
 	if x != nil {
 		if x, ok := x.Event.(*BackboneResponse_Chunk); ok {
 			return x.Chunk
@@ -165,7 +174,7 @@ func (x *BackboneResponse) GetChunk() *BackboneChunk {
 	return nil
 }
 
-func (x *BackboneResponse) GetSummary() *BackboneSummary {
+func (x *BackboneResponse) GetSummary() *TestSummary {
 	if x != nil {
 		if x, ok := x.Event.(*BackboneResponse_Summary); ok {
 			return x.Summary
@@ -185,12 +194,12 @@ type BackboneResponse_Progress struct {
 
 type BackboneResponse_Chunk struct {
 	// Part of the result.
-	Chunk *BackboneChunk `protobuf:"bytes,2,opt,name=chunk,proto3,oneof"`
+	Chunk *TestChunk `protobuf:"bytes,2,opt,name=chunk,proto3,oneof"`
 }
 
 type BackboneResponse_Summary struct {
 	// The last event.
-	Summary *BackboneSummary `protobuf:"bytes,3,opt,name=summary,proto3,oneof"`
+	Summary *TestSummary `protobuf:"bytes,3,opt,name=summary,proto3,oneof"`
 }
 
 func (*BackboneResponse_Progress) isBackboneResponse_Event() {}
@@ -199,107 +208,22 @@ func (*BackboneResponse_Chunk) isBackboneResponse_Event() {}
 
 func (*BackboneResponse_Summary) isBackboneResponse_Event() {}
 
-// Part of the result.
-type BackboneChunk struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *BackboneChunk) Reset() {
-	*x = BackboneChunk{}
-	mi := &file_graphodds_ensemble_v1_backbone_proto_msgTypes[2]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *BackboneChunk) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*BackboneChunk) ProtoMessage() {}
-
-func (x *BackboneChunk) ProtoReflect() protoreflect.Message {
-	mi := &file_graphodds_ensemble_v1_backbone_proto_msgTypes[2]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use BackboneChunk.ProtoReflect.Descriptor instead.
-func (*BackboneChunk) Descriptor() ([]byte, []int) {
-	return file_graphodds_ensemble_v1_backbone_proto_rawDescGZIP(), []int{2}
-}
-
-// The end of the result.
-type BackboneSummary struct {
-	state protoimpl.MessageState `protogen:"open.v1"`
-	// The ensemble used.
-	Ensemble      *EnsembleSummary `protobuf:"bytes,1,opt,name=ensemble,proto3" json:"ensemble,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *BackboneSummary) Reset() {
-	*x = BackboneSummary{}
-	mi := &file_graphodds_ensemble_v1_backbone_proto_msgTypes[3]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *BackboneSummary) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*BackboneSummary) ProtoMessage() {}
-
-func (x *BackboneSummary) ProtoReflect() protoreflect.Message {
-	mi := &file_graphodds_ensemble_v1_backbone_proto_msgTypes[3]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use BackboneSummary.ProtoReflect.Descriptor instead.
-func (*BackboneSummary) Descriptor() ([]byte, []int) {
-	return file_graphodds_ensemble_v1_backbone_proto_rawDescGZIP(), []int{3}
-}
-
-func (x *BackboneSummary) GetEnsemble() *EnsembleSummary {
-	if x != nil {
-		return x.Ensemble
-	}
-	return nil
-}
-
 var File_graphodds_ensemble_v1_backbone_proto protoreflect.FileDescriptor
 
 const file_graphodds_ensemble_v1_backbone_proto_rawDesc = "" +
 	"\n" +
-	"$graphodds/ensemble/v1/backbone.proto\x12\x15graphodds.ensemble.v1\x1a!graphodds/ensemble/v1/model.proto\x1a\x1egraphodds/graph/v1/graph.proto\x1a!graphodds/graph/v1/progress.proto\"\xeb\x01\n" +
+	"$graphodds/ensemble/v1/backbone.proto\x12\x15graphodds.ensemble.v1\x1a!graphodds/ensemble/v1/model.proto\x1a(graphodds/ensemble/v1/significance.proto\x1a\x1egraphodds/graph/v1/graph.proto\x1a!graphodds/graph/v1/progress.proto\"\xa4\x02\n" +
 	"\x0fBackboneRequest\x12/\n" +
 	"\x05graph\x18\x01 \x01(\v2\x19.graphodds.graph.v1.GraphR\x05graph\x122\n" +
 	"\x05model\x18\x02 \x01(\x0e2\x1c.graphodds.ensemble.v1.ModelR\x05model\x124\n" +
 	"\x03fit\x18\x03 \x01(\v2\".graphodds.ensemble.v1.FittedModelR\x03fit\x12=\n" +
-	"\x06solver\x18\x04 \x01(\v2%.graphodds.ensemble.v1.SolverSettingsR\x06solver\"\xd9\x01\n" +
+	"\x06solver\x18\x04 \x01(\v2%.graphodds.ensemble.v1.SolverSettingsR\x06solver\x127\n" +
+	"\x04test\x18\x05 \x01(\v2#.graphodds.ensemble.v1.TestSettingsR\x04test\"\xd1\x01\n" +
 	"\x10BackboneResponse\x12:\n" +
-	"\bprogress\x18\x01 \x01(\v2\x1c.graphodds.graph.v1.ProgressH\x00R\bprogress\x12<\n" +
-	"\x05chunk\x18\x02 \x01(\v2$.graphodds.ensemble.v1.BackboneChunkH\x00R\x05chunk\x12B\n" +
-	"\asummary\x18\x03 \x01(\v2&.graphodds.ensemble.v1.BackboneSummaryH\x00R\asummaryB\a\n" +
-	"\x05event\"\x0f\n" +
-	"\rBackboneChunk\"U\n" +
-	"\x0fBackboneSummary\x12B\n" +
-	"\bensemble\x18\x01 \x01(\v2&.graphodds.ensemble.v1.EnsembleSummaryR\bensembleB?Z=github.com/graphodds/graphodds/sdk/gen/ensemble/v1;ensemblev1b\x06proto3"
+	"\bprogress\x18\x01 \x01(\v2\x1c.graphodds.graph.v1.ProgressH\x00R\bprogress\x128\n" +
+	"\x05chunk\x18\x02 \x01(\v2 .graphodds.ensemble.v1.TestChunkH\x00R\x05chunk\x12>\n" +
+	"\asummary\x18\x03 \x01(\v2\".graphodds.ensemble.v1.TestSummaryH\x00R\asummaryB\a\n" +
+	"\x05eventB?Z=github.com/graphodds/graphodds/sdk/gen/ensemble/v1;ensemblev1b\x06proto3"
 
 var (
 	file_graphodds_ensemble_v1_backbone_proto_rawDescOnce sync.Once
@@ -313,28 +237,28 @@ func file_graphodds_ensemble_v1_backbone_proto_rawDescGZIP() []byte {
 	return file_graphodds_ensemble_v1_backbone_proto_rawDescData
 }
 
-var file_graphodds_ensemble_v1_backbone_proto_msgTypes = make([]protoimpl.MessageInfo, 4)
+var file_graphodds_ensemble_v1_backbone_proto_msgTypes = make([]protoimpl.MessageInfo, 2)
 var file_graphodds_ensemble_v1_backbone_proto_goTypes = []any{
 	(*BackboneRequest)(nil),  // 0: graphodds.ensemble.v1.BackboneRequest
 	(*BackboneResponse)(nil), // 1: graphodds.ensemble.v1.BackboneResponse
-	(*BackboneChunk)(nil),    // 2: graphodds.ensemble.v1.BackboneChunk
-	(*BackboneSummary)(nil),  // 3: graphodds.ensemble.v1.BackboneSummary
-	(*v1.Graph)(nil),         // 4: graphodds.graph.v1.Graph
-	(Model)(0),               // 5: graphodds.ensemble.v1.Model
-	(*FittedModel)(nil),      // 6: graphodds.ensemble.v1.FittedModel
-	(*SolverSettings)(nil),   // 7: graphodds.ensemble.v1.SolverSettings
-	(*v1.Progress)(nil),      // 8: graphodds.graph.v1.Progress
-	(*EnsembleSummary)(nil),  // 9: graphodds.ensemble.v1.EnsembleSummary
+	(*v1.Graph)(nil),         // 2: graphodds.graph.v1.Graph
+	(Model)(0),               // 3: graphodds.ensemble.v1.Model
+	(*FittedModel)(nil),      // 4: graphodds.ensemble.v1.FittedModel
+	(*SolverSettings)(nil),   // 5: graphodds.ensemble.v1.SolverSettings
+	(*TestSettings)(nil),     // 6: graphodds.ensemble.v1.TestSettings
+	(*v1.Progress)(nil),      // 7: graphodds.graph.v1.Progress
+	(*TestChunk)(nil),        // 8: graphodds.ensemble.v1.TestChunk
+	(*TestSummary)(nil),      // 9: graphodds.ensemble.v1.TestSummary
 }
 var file_graphodds_ensemble_v1_backbone_proto_depIdxs = []int32{
-	4, // 0: graphodds.ensemble.v1.BackboneRequest.graph:type_name -> graphodds.graph.v1.Graph
-	5, // 1: graphodds.ensemble.v1.BackboneRequest.model:type_name -> graphodds.ensemble.v1.Model
-	6, // 2: graphodds.ensemble.v1.BackboneRequest.fit:type_name -> graphodds.ensemble.v1.FittedModel
-	7, // 3: graphodds.ensemble.v1.BackboneRequest.solver:type_name -> graphodds.ensemble.v1.SolverSettings
-	8, // 4: graphodds.ensemble.v1.BackboneResponse.progress:type_name -> graphodds.graph.v1.Progress
-	2, // 5: graphodds.ensemble.v1.BackboneResponse.chunk:type_name -> graphodds.ensemble.v1.BackboneChunk
-	3, // 6: graphodds.ensemble.v1.BackboneResponse.summary:type_name -> graphodds.ensemble.v1.BackboneSummary
-	9, // 7: graphodds.ensemble.v1.BackboneSummary.ensemble:type_name -> graphodds.ensemble.v1.EnsembleSummary
+	2, // 0: graphodds.ensemble.v1.BackboneRequest.graph:type_name -> graphodds.graph.v1.Graph
+	3, // 1: graphodds.ensemble.v1.BackboneRequest.model:type_name -> graphodds.ensemble.v1.Model
+	4, // 2: graphodds.ensemble.v1.BackboneRequest.fit:type_name -> graphodds.ensemble.v1.FittedModel
+	5, // 3: graphodds.ensemble.v1.BackboneRequest.solver:type_name -> graphodds.ensemble.v1.SolverSettings
+	6, // 4: graphodds.ensemble.v1.BackboneRequest.test:type_name -> graphodds.ensemble.v1.TestSettings
+	7, // 5: graphodds.ensemble.v1.BackboneResponse.progress:type_name -> graphodds.graph.v1.Progress
+	8, // 6: graphodds.ensemble.v1.BackboneResponse.chunk:type_name -> graphodds.ensemble.v1.TestChunk
+	9, // 7: graphodds.ensemble.v1.BackboneResponse.summary:type_name -> graphodds.ensemble.v1.TestSummary
 	8, // [8:8] is the sub-list for method output_type
 	8, // [8:8] is the sub-list for method input_type
 	8, // [8:8] is the sub-list for extension type_name
@@ -348,6 +272,7 @@ func file_graphodds_ensemble_v1_backbone_proto_init() {
 		return
 	}
 	file_graphodds_ensemble_v1_model_proto_init()
+	file_graphodds_ensemble_v1_significance_proto_init()
 	file_graphodds_ensemble_v1_backbone_proto_msgTypes[1].OneofWrappers = []any{
 		(*BackboneResponse_Progress)(nil),
 		(*BackboneResponse_Chunk)(nil),
@@ -359,7 +284,7 @@ func file_graphodds_ensemble_v1_backbone_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_graphodds_ensemble_v1_backbone_proto_rawDesc), len(file_graphodds_ensemble_v1_backbone_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   4,
+			NumMessages:   2,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -22,17 +22,131 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
-// Asks how a graph differs from an ensemble.
+// A figure, or a family of figures, of a graph. Where a definition names no
+// direction, a node's neighbours are the nodes linked with it either way.
+type Statistic int32
+
+const (
+	// Not a statistic.
+	Statistic_STATISTIC_UNSPECIFIED Statistic = 0
+	// The number of links.
+	Statistic_STATISTIC_EDGES Statistic = 1
+	// The sum of the weights. Weighted models.
+	Statistic_STATISTIC_WEIGHT Statistic = 2
+	// The share of links whose opposite is present. Directed models.
+	Statistic_STATISTIC_RECIPROCITY Statistic = 3
+	// The share of the weight that is returned. Directed weighted models.
+	Statistic_STATISTIC_WEIGHTED_RECIPROCITY Statistic = 4
+	// Pairs of neighbours of a node, linked or not.
+	Statistic_STATISTIC_WEDGES Statistic = 5
+	// Sets of three neighbours of one another. Not bipartite models.
+	Statistic_STATISTIC_TRIANGLES Statistic = 6
+	// The 13 connected triads, in rows `021D` to `300`. Directed models.
+	Statistic_STATISTIC_TRIADS Statistic = 7
+	// The weight within the triads of each kind, in rows `flux_021D` to
+	// `flux_300`. Directed weighted models.
+	Statistic_STATISTIC_FLUXES Statistic = 8
+	// Common neighbours summed over the pairs of one side, in rows
+	// `v_motifs_first` and `v_motifs_second`. Bipartite models.
+	Statistic_STATISTIC_V_MOTIFS Statistic = 9
+	// The share of wedges that are closed, in row `clustering`, and its mean over
+	// nodes, in row `mean_clustering`. Not bipartite models.
+	Statistic_STATISTIC_CLUSTERING Statistic = 10
+	// The correlation, over links, of the source's out-degree with the target's in-degree.
+	Statistic_STATISTIC_ASSORTATIVITY Statistic = 11
+	// For each node, the mean degree of its neighbours.
+	Statistic_STATISTIC_NEIGHBOR_DEGREE Statistic = 12
+	// For each node, the mean strength of its neighbours. Weighted models.
+	Statistic_STATISTIC_NEIGHBOR_STRENGTH Statistic = 13
+	// For each node, the share of its wedges that are closed. Not bipartite models.
+	Statistic_STATISTIC_LOCAL_CLUSTERING Statistic = 14
+)
+
+// Enum value maps for Statistic.
+var (
+	Statistic_name = map[int32]string{
+		0:  "STATISTIC_UNSPECIFIED",
+		1:  "STATISTIC_EDGES",
+		2:  "STATISTIC_WEIGHT",
+		3:  "STATISTIC_RECIPROCITY",
+		4:  "STATISTIC_WEIGHTED_RECIPROCITY",
+		5:  "STATISTIC_WEDGES",
+		6:  "STATISTIC_TRIANGLES",
+		7:  "STATISTIC_TRIADS",
+		8:  "STATISTIC_FLUXES",
+		9:  "STATISTIC_V_MOTIFS",
+		10: "STATISTIC_CLUSTERING",
+		11: "STATISTIC_ASSORTATIVITY",
+		12: "STATISTIC_NEIGHBOR_DEGREE",
+		13: "STATISTIC_NEIGHBOR_STRENGTH",
+		14: "STATISTIC_LOCAL_CLUSTERING",
+	}
+	Statistic_value = map[string]int32{
+		"STATISTIC_UNSPECIFIED":          0,
+		"STATISTIC_EDGES":                1,
+		"STATISTIC_WEIGHT":               2,
+		"STATISTIC_RECIPROCITY":          3,
+		"STATISTIC_WEIGHTED_RECIPROCITY": 4,
+		"STATISTIC_WEDGES":               5,
+		"STATISTIC_TRIANGLES":            6,
+		"STATISTIC_TRIADS":               7,
+		"STATISTIC_FLUXES":               8,
+		"STATISTIC_V_MOTIFS":             9,
+		"STATISTIC_CLUSTERING":           10,
+		"STATISTIC_ASSORTATIVITY":        11,
+		"STATISTIC_NEIGHBOR_DEGREE":      12,
+		"STATISTIC_NEIGHBOR_STRENGTH":    13,
+		"STATISTIC_LOCAL_CLUSTERING":     14,
+	}
+)
+
+func (x Statistic) Enum() *Statistic {
+	p := new(Statistic)
+	*p = x
+	return p
+}
+
+func (x Statistic) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (Statistic) Descriptor() protoreflect.EnumDescriptor {
+	return file_graphodds_ensemble_v1_stats_proto_enumTypes[0].Descriptor()
+}
+
+func (Statistic) Type() protoreflect.EnumType {
+	return &file_graphodds_ensemble_v1_stats_proto_enumTypes[0]
+}
+
+func (x Statistic) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use Statistic.Descriptor instead.
+func (Statistic) EnumDescriptor() ([]byte, []int) {
+	return file_graphodds_ensemble_v1_stats_proto_rawDescGZIP(), []int{0}
+}
+
+// Asks how the statistics of a graph compare with their laws in an ensemble.
 type StatsRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// The observed graph. Beside `fit`, its nodes are matched by label.
+	// The observed graph. Beside `fit`, its nodes are matched by label, and it may
+	// be left out to describe the ensemble alone.
 	Graph *v1.Graph `protobuf:"bytes,1,opt,name=graph,proto3" json:"graph,omitempty"`
 	// The model to fit to `graph` first, unless `fit` is given.
 	Model Model `protobuf:"varint,2,opt,name=model,proto3,enum=graphodds.ensemble.v1.Model" json:"model,omitempty"`
 	// An earlier fit, instead of `model`.
 	Fit *FittedModel `protobuf:"bytes,3,opt,name=fit,proto3" json:"fit,omitempty"`
 	// How to fit `model`.
-	Solver        *SolverSettings `protobuf:"bytes,4,opt,name=solver,proto3" json:"solver,omitempty"`
+	Solver *SolverSettings `protobuf:"bytes,4,opt,name=solver,proto3" json:"solver,omitempty"`
+	// What to measure. The default is every statistic of the whole graph that
+	// applies to the model; one that does not apply is refused.
+	Statistics []Statistic `protobuf:"varint,5,rep,packed,name=statistics,proto3,enum=graphodds.ensemble.v1.Statistic" json:"statistics,omitempty"`
+	// How many graphs to sample, at most 10,000,000. The default is 1,000. No
+	// p-value can be below 2 / (samples + 1).
+	Samples uint32 `protobuf:"varint,6,opt,name=samples,proto3" json:"samples,omitempty"`
+	// Fixes the samples. If absent, one is drawn and reported.
+	Seed          *uint64 `protobuf:"varint,7,opt,name=seed,proto3,oneof" json:"seed,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -93,6 +207,27 @@ func (x *StatsRequest) GetSolver() *SolverSettings {
 		return x.Solver
 	}
 	return nil
+}
+
+func (x *StatsRequest) GetStatistics() []Statistic {
+	if x != nil {
+		return x.Statistics
+	}
+	return nil
+}
+
+func (x *StatsRequest) GetSamples() uint32 {
+	if x != nil {
+		return x.Samples
+	}
+	return 0
+}
+
+func (x *StatsRequest) GetSeed() uint64 {
+	if x != nil && x.Seed != nil {
+		return *x.Seed
+	}
+	return 0
 }
 
 // One event of a Stats stream.
@@ -199,16 +334,209 @@ func (*StatsResponse_Chunk) isStatsResponse_Event() {}
 
 func (*StatsResponse_Summary) isStatsResponse_Event() {}
 
+// One figure against its law in the ensemble. NaN marks what is undefined.
+type StatRow struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The statistic that was asked for.
+	Statistic Statistic `protobuf:"varint,1,opt,name=statistic,proto3,enum=graphodds.ensemble.v1.Statistic" json:"statistic,omitempty"`
+	// The figure, such as `triangles`, `021D` or `local_clustering`.
+	Name string `protobuf:"bytes,2,opt,name=name,proto3" json:"name,omitempty"`
+	// The label of the node; empty in a row of the whole graph.
+	Node string `protobuf:"bytes,3,opt,name=node,proto3" json:"node,omitempty"`
+	// The node is on the second side of a bipartite graph.
+	SecondSide bool `protobuf:"varint,4,opt,name=second_side,json=secondSide,proto3" json:"second_side,omitempty"`
+	// The number of the node's neighbours in the observed graph.
+	Degree uint32 `protobuf:"varint,5,opt,name=degree,proto3" json:"degree,omitempty"`
+	// The value in the observed graph.
+	Observed float64 `protobuf:"fixed64,6,opt,name=observed,proto3" json:"observed,omitempty"`
+	// The mean in the ensemble.
+	Expected float64 `protobuf:"fixed64,7,opt,name=expected,proto3" json:"expected,omitempty"`
+	// The standard deviation in the ensemble.
+	StdDev float64 `protobuf:"fixed64,8,opt,name=std_dev,json=stdDev,proto3" json:"std_dev,omitempty"`
+	// (observed - expected) / std_dev, or NaN if std_dev is 0.
+	Z float64 `protobuf:"fixed64,9,opt,name=z,proto3" json:"z,omitempty"`
+	// Two-sided and always sampled: twice the smaller tail, each tail being
+	// (1 + as extreme) / (1 + samples), and at most 1.
+	PValue float64 `protobuf:"fixed64,10,opt,name=p_value,json=pValue,proto3" json:"p_value,omitempty"`
+	// `expected` and `std_dev` were computed, not sampled.
+	Exact bool `protobuf:"varint,11,opt,name=exact,proto3" json:"exact,omitempty"`
+	// The Monte Carlo standard error of `expected`; 0 if exact.
+	ExpectedError float64 `protobuf:"fixed64,12,opt,name=expected_error,json=expectedError,proto3" json:"expected_error,omitempty"`
+	// The Monte Carlo standard error of `std_dev`; 0 if exact.
+	StdDevError float64 `protobuf:"fixed64,13,opt,name=std_dev_error,json=stdDevError,proto3" json:"std_dev_error,omitempty"`
+	// The Monte Carlo standard error of `p_value`.
+	PValueError float64 `protobuf:"fixed64,14,opt,name=p_value_error,json=pValueError,proto3" json:"p_value_error,omitempty"`
+	// The 2.5% quantile of the samples.
+	BandLow float64 `protobuf:"fixed64,15,opt,name=band_low,json=bandLow,proto3" json:"band_low,omitempty"`
+	// The 97.5% quantile of the samples.
+	BandHigh float64 `protobuf:"fixed64,16,opt,name=band_high,json=bandHigh,proto3" json:"band_high,omitempty"`
+	// The sampled graphs in which the figure is defined. Its law is taken over those.
+	Samples       uint32 `protobuf:"varint,17,opt,name=samples,proto3" json:"samples,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *StatRow) Reset() {
+	*x = StatRow{}
+	mi := &file_graphodds_ensemble_v1_stats_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *StatRow) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*StatRow) ProtoMessage() {}
+
+func (x *StatRow) ProtoReflect() protoreflect.Message {
+	mi := &file_graphodds_ensemble_v1_stats_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use StatRow.ProtoReflect.Descriptor instead.
+func (*StatRow) Descriptor() ([]byte, []int) {
+	return file_graphodds_ensemble_v1_stats_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *StatRow) GetStatistic() Statistic {
+	if x != nil {
+		return x.Statistic
+	}
+	return Statistic_STATISTIC_UNSPECIFIED
+}
+
+func (x *StatRow) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *StatRow) GetNode() string {
+	if x != nil {
+		return x.Node
+	}
+	return ""
+}
+
+func (x *StatRow) GetSecondSide() bool {
+	if x != nil {
+		return x.SecondSide
+	}
+	return false
+}
+
+func (x *StatRow) GetDegree() uint32 {
+	if x != nil {
+		return x.Degree
+	}
+	return 0
+}
+
+func (x *StatRow) GetObserved() float64 {
+	if x != nil {
+		return x.Observed
+	}
+	return 0
+}
+
+func (x *StatRow) GetExpected() float64 {
+	if x != nil {
+		return x.Expected
+	}
+	return 0
+}
+
+func (x *StatRow) GetStdDev() float64 {
+	if x != nil {
+		return x.StdDev
+	}
+	return 0
+}
+
+func (x *StatRow) GetZ() float64 {
+	if x != nil {
+		return x.Z
+	}
+	return 0
+}
+
+func (x *StatRow) GetPValue() float64 {
+	if x != nil {
+		return x.PValue
+	}
+	return 0
+}
+
+func (x *StatRow) GetExact() bool {
+	if x != nil {
+		return x.Exact
+	}
+	return false
+}
+
+func (x *StatRow) GetExpectedError() float64 {
+	if x != nil {
+		return x.ExpectedError
+	}
+	return 0
+}
+
+func (x *StatRow) GetStdDevError() float64 {
+	if x != nil {
+		return x.StdDevError
+	}
+	return 0
+}
+
+func (x *StatRow) GetPValueError() float64 {
+	if x != nil {
+		return x.PValueError
+	}
+	return 0
+}
+
+func (x *StatRow) GetBandLow() float64 {
+	if x != nil {
+		return x.BandLow
+	}
+	return 0
+}
+
+func (x *StatRow) GetBandHigh() float64 {
+	if x != nil {
+		return x.BandHigh
+	}
+	return 0
+}
+
+func (x *StatRow) GetSamples() uint32 {
+	if x != nil {
+		return x.Samples
+	}
+	return 0
+}
+
 // Part of the result.
 type StatsChunk struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Rows in the order of the statistics, and of the nodes within each.
+	Rows          []*StatRow `protobuf:"bytes,1,rep,name=rows,proto3" json:"rows,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *StatsChunk) Reset() {
 	*x = StatsChunk{}
-	mi := &file_graphodds_ensemble_v1_stats_proto_msgTypes[2]
+	mi := &file_graphodds_ensemble_v1_stats_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -220,7 +548,7 @@ func (x *StatsChunk) String() string {
 func (*StatsChunk) ProtoMessage() {}
 
 func (x *StatsChunk) ProtoReflect() protoreflect.Message {
-	mi := &file_graphodds_ensemble_v1_stats_proto_msgTypes[2]
+	mi := &file_graphodds_ensemble_v1_stats_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -233,21 +561,34 @@ func (x *StatsChunk) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StatsChunk.ProtoReflect.Descriptor instead.
 func (*StatsChunk) Descriptor() ([]byte, []int) {
-	return file_graphodds_ensemble_v1_stats_proto_rawDescGZIP(), []int{2}
+	return file_graphodds_ensemble_v1_stats_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *StatsChunk) GetRows() []*StatRow {
+	if x != nil {
+		return x.Rows
+	}
+	return nil
 }
 
 // The end of the result.
 type StatsSummary struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The ensemble used.
-	Ensemble      *EnsembleSummary `protobuf:"bytes,1,opt,name=ensemble,proto3" json:"ensemble,omitempty"`
+	Ensemble *EnsembleSummary `protobuf:"bytes,1,opt,name=ensemble,proto3" json:"ensemble,omitempty"`
+	// The number of graphs sampled.
+	Samples uint32 `protobuf:"varint,2,opt,name=samples,proto3" json:"samples,omitempty"`
+	// The seed that reproduces the result.
+	Seed uint64 `protobuf:"varint,3,opt,name=seed,proto3" json:"seed,omitempty"`
+	// The classes of interchangeable nodes, whose number decides what can be exact.
+	Classes       uint32 `protobuf:"varint,4,opt,name=classes,proto3" json:"classes,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *StatsSummary) Reset() {
 	*x = StatsSummary{}
-	mi := &file_graphodds_ensemble_v1_stats_proto_msgTypes[3]
+	mi := &file_graphodds_ensemble_v1_stats_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -259,7 +600,7 @@ func (x *StatsSummary) String() string {
 func (*StatsSummary) ProtoMessage() {}
 
 func (x *StatsSummary) ProtoReflect() protoreflect.Message {
-	mi := &file_graphodds_ensemble_v1_stats_proto_msgTypes[3]
+	mi := &file_graphodds_ensemble_v1_stats_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -272,7 +613,7 @@ func (x *StatsSummary) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StatsSummary.ProtoReflect.Descriptor instead.
 func (*StatsSummary) Descriptor() ([]byte, []int) {
-	return file_graphodds_ensemble_v1_stats_proto_rawDescGZIP(), []int{3}
+	return file_graphodds_ensemble_v1_stats_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *StatsSummary) GetEnsemble() *EnsembleSummary {
@@ -282,25 +623,93 @@ func (x *StatsSummary) GetEnsemble() *EnsembleSummary {
 	return nil
 }
 
+func (x *StatsSummary) GetSamples() uint32 {
+	if x != nil {
+		return x.Samples
+	}
+	return 0
+}
+
+func (x *StatsSummary) GetSeed() uint64 {
+	if x != nil {
+		return x.Seed
+	}
+	return 0
+}
+
+func (x *StatsSummary) GetClasses() uint32 {
+	if x != nil {
+		return x.Classes
+	}
+	return 0
+}
+
 var File_graphodds_ensemble_v1_stats_proto protoreflect.FileDescriptor
 
 const file_graphodds_ensemble_v1_stats_proto_rawDesc = "" +
 	"\n" +
-	"!graphodds/ensemble/v1/stats.proto\x12\x15graphodds.ensemble.v1\x1a!graphodds/ensemble/v1/model.proto\x1a\x1egraphodds/graph/v1/graph.proto\x1a!graphodds/graph/v1/progress.proto\"\xe8\x01\n" +
+	"!graphodds/ensemble/v1/stats.proto\x12\x15graphodds.ensemble.v1\x1a!graphodds/ensemble/v1/model.proto\x1a\x1egraphodds/graph/v1/graph.proto\x1a!graphodds/graph/v1/progress.proto\"\xe6\x02\n" +
 	"\fStatsRequest\x12/\n" +
 	"\x05graph\x18\x01 \x01(\v2\x19.graphodds.graph.v1.GraphR\x05graph\x122\n" +
 	"\x05model\x18\x02 \x01(\x0e2\x1c.graphodds.ensemble.v1.ModelR\x05model\x124\n" +
 	"\x03fit\x18\x03 \x01(\v2\".graphodds.ensemble.v1.FittedModelR\x03fit\x12=\n" +
-	"\x06solver\x18\x04 \x01(\v2%.graphodds.ensemble.v1.SolverSettingsR\x06solver\"\xd0\x01\n" +
+	"\x06solver\x18\x04 \x01(\v2%.graphodds.ensemble.v1.SolverSettingsR\x06solver\x12@\n" +
+	"\n" +
+	"statistics\x18\x05 \x03(\x0e2 .graphodds.ensemble.v1.StatisticR\n" +
+	"statistics\x12\x18\n" +
+	"\asamples\x18\x06 \x01(\rR\asamples\x12\x17\n" +
+	"\x04seed\x18\a \x01(\x04H\x00R\x04seed\x88\x01\x01B\a\n" +
+	"\x05_seed\"\xd0\x01\n" +
 	"\rStatsResponse\x12:\n" +
 	"\bprogress\x18\x01 \x01(\v2\x1c.graphodds.graph.v1.ProgressH\x00R\bprogress\x129\n" +
 	"\x05chunk\x18\x02 \x01(\v2!.graphodds.ensemble.v1.StatsChunkH\x00R\x05chunk\x12?\n" +
 	"\asummary\x18\x03 \x01(\v2#.graphodds.ensemble.v1.StatsSummaryH\x00R\asummaryB\a\n" +
-	"\x05event\"\f\n" +
+	"\x05event\"\xf9\x03\n" +
+	"\aStatRow\x12>\n" +
+	"\tstatistic\x18\x01 \x01(\x0e2 .graphodds.ensemble.v1.StatisticR\tstatistic\x12\x12\n" +
+	"\x04name\x18\x02 \x01(\tR\x04name\x12\x12\n" +
+	"\x04node\x18\x03 \x01(\tR\x04node\x12\x1f\n" +
+	"\vsecond_side\x18\x04 \x01(\bR\n" +
+	"secondSide\x12\x16\n" +
+	"\x06degree\x18\x05 \x01(\rR\x06degree\x12\x1a\n" +
+	"\bobserved\x18\x06 \x01(\x01R\bobserved\x12\x1a\n" +
+	"\bexpected\x18\a \x01(\x01R\bexpected\x12\x17\n" +
+	"\astd_dev\x18\b \x01(\x01R\x06stdDev\x12\f\n" +
+	"\x01z\x18\t \x01(\x01R\x01z\x12\x17\n" +
+	"\ap_value\x18\n" +
+	" \x01(\x01R\x06pValue\x12\x14\n" +
+	"\x05exact\x18\v \x01(\bR\x05exact\x12%\n" +
+	"\x0eexpected_error\x18\f \x01(\x01R\rexpectedError\x12\"\n" +
+	"\rstd_dev_error\x18\r \x01(\x01R\vstdDevError\x12\"\n" +
+	"\rp_value_error\x18\x0e \x01(\x01R\vpValueError\x12\x19\n" +
+	"\bband_low\x18\x0f \x01(\x01R\abandLow\x12\x1b\n" +
+	"\tband_high\x18\x10 \x01(\x01R\bbandHigh\x12\x18\n" +
+	"\asamples\x18\x11 \x01(\rR\asamples\"@\n" +
 	"\n" +
-	"StatsChunk\"R\n" +
+	"StatsChunk\x122\n" +
+	"\x04rows\x18\x01 \x03(\v2\x1e.graphodds.ensemble.v1.StatRowR\x04rows\"\x9a\x01\n" +
 	"\fStatsSummary\x12B\n" +
-	"\bensemble\x18\x01 \x01(\v2&.graphodds.ensemble.v1.EnsembleSummaryR\bensembleB?Z=github.com/graphodds/graphodds/sdk/gen/ensemble/v1;ensemblev1b\x06proto3"
+	"\bensemble\x18\x01 \x01(\v2&.graphodds.ensemble.v1.EnsembleSummaryR\bensemble\x12\x18\n" +
+	"\asamples\x18\x02 \x01(\rR\asamples\x12\x12\n" +
+	"\x04seed\x18\x03 \x01(\x04R\x04seed\x12\x18\n" +
+	"\aclasses\x18\x04 \x01(\rR\aclasses*\x9a\x03\n" +
+	"\tStatistic\x12\x19\n" +
+	"\x15STATISTIC_UNSPECIFIED\x10\x00\x12\x13\n" +
+	"\x0fSTATISTIC_EDGES\x10\x01\x12\x14\n" +
+	"\x10STATISTIC_WEIGHT\x10\x02\x12\x19\n" +
+	"\x15STATISTIC_RECIPROCITY\x10\x03\x12\"\n" +
+	"\x1eSTATISTIC_WEIGHTED_RECIPROCITY\x10\x04\x12\x14\n" +
+	"\x10STATISTIC_WEDGES\x10\x05\x12\x17\n" +
+	"\x13STATISTIC_TRIANGLES\x10\x06\x12\x14\n" +
+	"\x10STATISTIC_TRIADS\x10\a\x12\x14\n" +
+	"\x10STATISTIC_FLUXES\x10\b\x12\x16\n" +
+	"\x12STATISTIC_V_MOTIFS\x10\t\x12\x18\n" +
+	"\x14STATISTIC_CLUSTERING\x10\n" +
+	"\x12\x1b\n" +
+	"\x17STATISTIC_ASSORTATIVITY\x10\v\x12\x1d\n" +
+	"\x19STATISTIC_NEIGHBOR_DEGREE\x10\f\x12\x1f\n" +
+	"\x1bSTATISTIC_NEIGHBOR_STRENGTH\x10\r\x12\x1e\n" +
+	"\x1aSTATISTIC_LOCAL_CLUSTERING\x10\x0eB?Z=github.com/graphodds/graphodds/sdk/gen/ensemble/v1;ensemblev1b\x06proto3"
 
 var (
 	file_graphodds_ensemble_v1_stats_proto_rawDescOnce sync.Once
@@ -314,33 +723,39 @@ func file_graphodds_ensemble_v1_stats_proto_rawDescGZIP() []byte {
 	return file_graphodds_ensemble_v1_stats_proto_rawDescData
 }
 
-var file_graphodds_ensemble_v1_stats_proto_msgTypes = make([]protoimpl.MessageInfo, 4)
+var file_graphodds_ensemble_v1_stats_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
+var file_graphodds_ensemble_v1_stats_proto_msgTypes = make([]protoimpl.MessageInfo, 5)
 var file_graphodds_ensemble_v1_stats_proto_goTypes = []any{
-	(*StatsRequest)(nil),    // 0: graphodds.ensemble.v1.StatsRequest
-	(*StatsResponse)(nil),   // 1: graphodds.ensemble.v1.StatsResponse
-	(*StatsChunk)(nil),      // 2: graphodds.ensemble.v1.StatsChunk
-	(*StatsSummary)(nil),    // 3: graphodds.ensemble.v1.StatsSummary
-	(*v1.Graph)(nil),        // 4: graphodds.graph.v1.Graph
-	(Model)(0),              // 5: graphodds.ensemble.v1.Model
-	(*FittedModel)(nil),     // 6: graphodds.ensemble.v1.FittedModel
-	(*SolverSettings)(nil),  // 7: graphodds.ensemble.v1.SolverSettings
-	(*v1.Progress)(nil),     // 8: graphodds.graph.v1.Progress
-	(*EnsembleSummary)(nil), // 9: graphodds.ensemble.v1.EnsembleSummary
+	(Statistic)(0),          // 0: graphodds.ensemble.v1.Statistic
+	(*StatsRequest)(nil),    // 1: graphodds.ensemble.v1.StatsRequest
+	(*StatsResponse)(nil),   // 2: graphodds.ensemble.v1.StatsResponse
+	(*StatRow)(nil),         // 3: graphodds.ensemble.v1.StatRow
+	(*StatsChunk)(nil),      // 4: graphodds.ensemble.v1.StatsChunk
+	(*StatsSummary)(nil),    // 5: graphodds.ensemble.v1.StatsSummary
+	(*v1.Graph)(nil),        // 6: graphodds.graph.v1.Graph
+	(Model)(0),              // 7: graphodds.ensemble.v1.Model
+	(*FittedModel)(nil),     // 8: graphodds.ensemble.v1.FittedModel
+	(*SolverSettings)(nil),  // 9: graphodds.ensemble.v1.SolverSettings
+	(*v1.Progress)(nil),     // 10: graphodds.graph.v1.Progress
+	(*EnsembleSummary)(nil), // 11: graphodds.ensemble.v1.EnsembleSummary
 }
 var file_graphodds_ensemble_v1_stats_proto_depIdxs = []int32{
-	4, // 0: graphodds.ensemble.v1.StatsRequest.graph:type_name -> graphodds.graph.v1.Graph
-	5, // 1: graphodds.ensemble.v1.StatsRequest.model:type_name -> graphodds.ensemble.v1.Model
-	6, // 2: graphodds.ensemble.v1.StatsRequest.fit:type_name -> graphodds.ensemble.v1.FittedModel
-	7, // 3: graphodds.ensemble.v1.StatsRequest.solver:type_name -> graphodds.ensemble.v1.SolverSettings
-	8, // 4: graphodds.ensemble.v1.StatsResponse.progress:type_name -> graphodds.graph.v1.Progress
-	2, // 5: graphodds.ensemble.v1.StatsResponse.chunk:type_name -> graphodds.ensemble.v1.StatsChunk
-	3, // 6: graphodds.ensemble.v1.StatsResponse.summary:type_name -> graphodds.ensemble.v1.StatsSummary
-	9, // 7: graphodds.ensemble.v1.StatsSummary.ensemble:type_name -> graphodds.ensemble.v1.EnsembleSummary
-	8, // [8:8] is the sub-list for method output_type
-	8, // [8:8] is the sub-list for method input_type
-	8, // [8:8] is the sub-list for extension type_name
-	8, // [8:8] is the sub-list for extension extendee
-	0, // [0:8] is the sub-list for field type_name
+	6,  // 0: graphodds.ensemble.v1.StatsRequest.graph:type_name -> graphodds.graph.v1.Graph
+	7,  // 1: graphodds.ensemble.v1.StatsRequest.model:type_name -> graphodds.ensemble.v1.Model
+	8,  // 2: graphodds.ensemble.v1.StatsRequest.fit:type_name -> graphodds.ensemble.v1.FittedModel
+	9,  // 3: graphodds.ensemble.v1.StatsRequest.solver:type_name -> graphodds.ensemble.v1.SolverSettings
+	0,  // 4: graphodds.ensemble.v1.StatsRequest.statistics:type_name -> graphodds.ensemble.v1.Statistic
+	10, // 5: graphodds.ensemble.v1.StatsResponse.progress:type_name -> graphodds.graph.v1.Progress
+	4,  // 6: graphodds.ensemble.v1.StatsResponse.chunk:type_name -> graphodds.ensemble.v1.StatsChunk
+	5,  // 7: graphodds.ensemble.v1.StatsResponse.summary:type_name -> graphodds.ensemble.v1.StatsSummary
+	0,  // 8: graphodds.ensemble.v1.StatRow.statistic:type_name -> graphodds.ensemble.v1.Statistic
+	3,  // 9: graphodds.ensemble.v1.StatsChunk.rows:type_name -> graphodds.ensemble.v1.StatRow
+	11, // 10: graphodds.ensemble.v1.StatsSummary.ensemble:type_name -> graphodds.ensemble.v1.EnsembleSummary
+	11, // [11:11] is the sub-list for method output_type
+	11, // [11:11] is the sub-list for method input_type
+	11, // [11:11] is the sub-list for extension type_name
+	11, // [11:11] is the sub-list for extension extendee
+	0,  // [0:11] is the sub-list for field type_name
 }
 
 func init() { file_graphodds_ensemble_v1_stats_proto_init() }
@@ -349,6 +764,7 @@ func file_graphodds_ensemble_v1_stats_proto_init() {
 		return
 	}
 	file_graphodds_ensemble_v1_model_proto_init()
+	file_graphodds_ensemble_v1_stats_proto_msgTypes[0].OneofWrappers = []any{}
 	file_graphodds_ensemble_v1_stats_proto_msgTypes[1].OneofWrappers = []any{
 		(*StatsResponse_Progress)(nil),
 		(*StatsResponse_Chunk)(nil),
@@ -359,13 +775,14 @@ func file_graphodds_ensemble_v1_stats_proto_init() {
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_graphodds_ensemble_v1_stats_proto_rawDesc), len(file_graphodds_ensemble_v1_stats_proto_rawDesc)),
-			NumEnums:      0,
-			NumMessages:   4,
+			NumEnums:      1,
+			NumMessages:   5,
 			NumExtensions: 0,
 			NumServices:   0,
 		},
 		GoTypes:           file_graphodds_ensemble_v1_stats_proto_goTypes,
 		DependencyIndexes: file_graphodds_ensemble_v1_stats_proto_depIdxs,
+		EnumInfos:         file_graphodds_ensemble_v1_stats_proto_enumTypes,
 		MessageInfos:      file_graphodds_ensemble_v1_stats_proto_msgTypes,
 	}.Build()
 	File_graphodds_ensemble_v1_stats_proto = out.File

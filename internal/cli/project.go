@@ -1,0 +1,41 @@
+package cli
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/graphodds/graphodds/sdk"
+	ensemblev1 "github.com/graphodds/graphodds/sdk/gen/ensemble/v1"
+)
+
+func projectAnalysis() analysis {
+	present := func(out *output, reply *sdk.Reply) (outcome, error) {
+		return presentTestedLinks(out, reply.Project(), "pairs with a common neighbour")
+	}
+	return analysis{method: ensemblev1.EnsembleService_Project_FullMethodName, define: defineProject, present: present}
+}
+
+func defineProject(cmd *cobra.Command) prepareFunc {
+	cmd.Use, cmd.Args = "project FILE", cobra.ExactArgs(1)
+	cmd.Short = "Link the nodes of a bipartite graph that share surprisingly many neighbours"
+	cmd.Long = `Project makes the validated one-mode projection of a bipartite graph. Two nodes of one
+side are linked if they have more common neighbours than the bipartite configuration
+model explains, once every pair of that side is counted as a test. The weight is the
+number of common neighbours, and the p-values are exact. FILE is a graph or a saved fit.
+
+The first side is an edge list's first column, or a matrix's rows.`
+	cmd.Example = `  graphodds project plants-pollinators.csv
+  graphodds project users-films.csv --bipartite --side second -o films.graphml
+  graphodds project votes.csv --correction bonferroni --alpha 0.01`
+	read := addTestFlags(cmd, sdk.ModelName(sdk.BiCM), "every pair with a common neighbour")
+	second := addChoice(cmd, "side", "first", "the side whose nodes are linked", map[string]bool{"first": false, "second": true})
+	return func(args []string, options ...sdk.Option) (*sdk.Call, error) {
+		ensemble, own, err := read(args[0])
+		if err != nil {
+			return nil, err
+		}
+		if second.value {
+			own = append(own, sdk.OnSecondSide())
+		}
+		return sdk.ProjectCall(ensemble, append(options, own...)...), nil
+	}
+}

@@ -1,0 +1,141 @@
+package cli
+
+import (
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/graphodds/graphodds/internal/cli/table"
+	"github.com/graphodds/graphodds/sdk"
+	ensemblev1 "github.com/graphodds/graphodds/sdk/gen/ensemble/v1"
+)
+
+func statsAnalysis() analysis {
+	return analysis{method: ensemblev1.EnsembleService_Stats_FullMethodName, define: defineStats, present: presentStats}
+}
+
+func defineStats(cmd *cobra.Command) prepareFunc {
+	cmd.Use, cmd.Args = "stats FILE [--model NAME]", cobra.ExactArgs(1)
+	cmd.Short = "Say which statistics of a graph a null model does not explain"
+	cmd.Long = `Stats compares figures of a graph with their mean and standard deviation in a null
+model. FILE is a graph or a saved fit. The method column says whether those two are exact
+or sampled. P-values are two-sided and always sampled, so none is below 2/(samples+1).
+
+Statistics of the whole graph (the default is all that apply):
+  edges, wedges, assortativity   any model
+  triangles, clustering          any but bicm
+  v_motifs                       bicm
+  weight                         weighted models
+  reciprocity, triads            directed models
+  weighted_reciprocity, fluxes   directed weighted models
+Statistics with a row for each node:
+  neighbor_degree                any model
+  local_clustering               any but bicm
+  neighbor_strength              weighted models`
+	cmd.Example = `  graphodds stats friends.csv --model ubcm
+  graphodds stats foodweb.tsv --model dbcm --stat triads --samples 10000 --seed 1
+  graphodds stats 2020.fit --stat neighbor_degree,local_clustering -o nodes.csv`
+	source, seed := addEnsembleFlags(cmd, ""), addSeed(cmd)
+	names := cmd.Flags().StringSlice("stat", nil, "the statistics, as a comma-separated `LIST`")
+	_ = cmd.RegisterFlagCompletionFunc("stat", cobra.FixedCompletions(statisticNames(), cobra.ShellCompDirectiveNoFileComp))
+	samples := cmd.Flags().Uint32("samples", 1000, "the number `N` of graphs to sample")
+	return func(args []string, options ...sdk.Option) (*sdk.Call, error) {
+		if *samples == 0 {
+			return nil, usagef("--samples must be at least 1")
+		}
+		statistics, err := parseStatistics(*names)
+		if err != nil {
+			return nil, err
+		}
+		ensemble, fitting, err := source.read(args[0])
+		if err != nil {
+			return nil, err
+		}
+		own := []sdk.Option{sdk.Measure(statistics...), sdk.NullSamples(*samples)}
+		return sdk.StatsCall(ensemble, slices.Concat(options, fitting, seed(), own)...), nil
+	}
+}
+
+// statisticNames lists the statistics in the order of their numbers, from 1.
+func statisticNames() (names []string) {
+	for s := sdk.StatEdges; int(s) < len(ensemblev1.Statistic_name); s++ {
+		names = append(names, sdk.StatisticName(s))
+	}
+	return names
+}
+
+func parseStatistics(names []string) (statistics []sdk.Statistic, err error) {
+	known, spelling := statisticNames(), strings.NewReplacer("-", "_", "neighbour", "neighbor")
+	for _, name := range names {
+		at := slices.Index(known, spelling.Replace(strings.ToLower(strings.TrimSpace(name))))
+		if at < 0 {
+			return nil, usagef("--stat %q is unknown: choose from %s", name, strings.Join(known, ", "))
+		}
+		statistics = append(statistics, sdk.StatEdges+sdk.Statistic(at))
+	}
+	return statistics, nil
+}
+
+func presentStats(out *output, reply *sdk.Reply) (outcome, error) {
+	result, err := reply.Stats()
+	if err != nil {
+		return outcome{}, err
+	}
+	columns := []string{"statistic", "observed", "expected", "std_dev", "z", "p_value", "method"}
+	perNode := slices.ContainsFunc(result.Rows, func(row *sdk.StatRow) bool { return row.GetNode() != "" })
+	sides := slices.ContainsFunc(result.Rows, (*sdk.StatRow).GetSecondSide)
+	if perNode {
+		columns = append(columns, "node", "degree")
+	}
+	if sides {
+		columns = append(columns, "side")
+	}
+	rows := out.table(append(columns, "band_low", "band_high", "expected_error", "std_dev_error", "p_value_error", "samples")...)
+	for _, row := range result.Rows {
+		if err := writeStatRow(rows, row, perNode, sides); err != nil {
+			return outcome{}, err
+		}
+	}
+	s := result.Summary
+	out.noteEnsemble(s.GetEnsemble())
+	out.note("samples: %d, so no p-value is below %.2g; seed %d", s.GetSamples(), min(2/float64(s.GetSamples()+1), 1), s.GetSeed())
+	if s.GetEnsemble().GetGraph() == nil {
+		out.note("the fit has no graph, so nothing was observed: give one with GRAPH --fit FILE")
+	}
+	return outcome{summary: s, result: result}, nil
+}
+
+func writeStatRow(rows *table.Writer, row *sdk.StatRow, perNode, sides bool) error {
+	figures := func(values ...float64) {
+		for _, value := range values {
+			if math.IsNaN(value) {
+				rows.Blank()
+			} else {
+				rows.Float(value)
+			}
+		}
+	}
+	either := func(first bool, a, b string) {
+		if first {
+			b = a
+		}
+		rows.Text(b)
+	}
+	rows.Text(row.GetName())
+	figures(row.GetObserved(), row.GetExpected(), row.GetStdDev(), row.GetZ(), row.GetPValue())
+	either(row.GetExact(), "exact", "sampled")
+	if row.GetNode() != "" {
+		rows.Text(row.GetNode()).Int(int64(row.GetDegree()))
+	} else if perNode {
+		rows.Blank().Blank()
+	}
+	if sides && row.GetNode() != "" {
+		either(row.GetSecondSide(), "second", "first")
+	} else if sides {
+		rows.Blank()
+	}
+	figures(row.GetBandLow(), row.GetBandHigh(), row.GetExpectedError(), row.GetStdDevError(), row.GetPValueError())
+	return rows.Int(int64(row.GetSamples())).EndRow()
+}

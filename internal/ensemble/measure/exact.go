@@ -1,0 +1,73 @@
+package measure
+
+import (
+	"context"
+
+	"github.com/graphodds/graphodds/internal/ensemble/measure/motif"
+	"github.com/graphodds/graphodds/internal/progress"
+)
+
+// exactMethod is a way to find a statistic's moments without sampling.
+type exactMethod struct {
+	// maxClasses keeps the method to about ten seconds of one core.
+	maxClasses int
+	// Seconds for each pair and each triple of classes, and bytes for each pair.
+	pairSeconds, tripleSeconds float64
+	pairBytes                  int64
+	moments                    func(context.Context, *exactSums) ([]motif.Moments, error)
+}
+
+// exactSums is what the methods of one analysis share.
+type exactSums struct {
+	*motif.Ensemble
+	report progress.Func
+	pairs  *motif.PairCounts
+}
+
+var (
+	exactEdges  = overPairs(func(c *motif.PairCounts) []motif.Moments { return []motif.Moments{c.Edges} })
+	exactWedges = overPairs(func(c *motif.PairCounts) []motif.Moments { return []motif.Moments{c.Wedges} })
+	// The middle of a V-motif is on the other side from its ends.
+	exactVMotifs = overPairs(func(c *motif.PairCounts) []motif.Moments { return []motif.Moments{c.WedgesAt[1], c.WedgesAt[0]} })
+
+	exactTriangles = &exactMethod{
+		maxClasses: 3072, pairSeconds: 1e-7, tripleSeconds: 3e-10, pairBytes: 8,
+		moments: func(ctx context.Context, e *exactSums) ([]motif.Moments, error) {
+			moments, err := e.Triangles(ctx, e.report)
+			return []motif.Moments{moments}, err
+		},
+	}
+	exactTriads = &exactMethod{
+		maxClasses: 1280, pairSeconds: 5e-7, tripleSeconds: 5e-9, pairBytes: 32,
+		moments: func(ctx context.Context, e *exactSums) ([]motif.Moments, error) {
+			moments, err := e.Triads(ctx, e.report)
+			return moments[:], err
+		},
+	}
+)
+
+func overPairs(pick func(*motif.PairCounts) []motif.Moments) *exactMethod {
+	return &exactMethod{
+		maxClasses: 8192, pairSeconds: 1e-7,
+		moments: func(ctx context.Context, e *exactSums) ([]motif.Moments, error) {
+			if e.pairs == nil {
+				e.report.Report(progress.Event{Phase: "moments"})
+				pairs, err := e.Pairs(ctx)
+				if err != nil {
+					return nil, err
+				}
+				e.pairs = &pairs
+			}
+			return pick(e.pairs), nil
+		},
+	}
+}
+
+// momentsOf returns the moments of each of a statistic's rows, or nil if they must be sampled.
+func (e *exactSums) momentsOf(ctx context.Context, s Statistic) ([]motif.Moments, error) {
+	method := definitions[s].exact
+	if method == nil || e.Classes() > method.maxClasses {
+		return nil, nil
+	}
+	return method.moments(ctx, e)
+}

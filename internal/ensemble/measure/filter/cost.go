@@ -1,0 +1,65 @@
+package filter
+
+import (
+	"runtime"
+
+	"github.com/graphodds/graphodds/internal/graph"
+)
+
+// Cost is what a filter takes, beyond its graph and its fit.
+type Cost struct {
+	// Links bounds the links listed, and Memory the peak in bytes.
+	Links, Memory int64
+	// Seconds is a rough CPU time.
+	Seconds float64
+}
+
+// EstimateBackbone costs the backbone of a graph with so many edges.
+func EstimateBackbone(edges int64) Cost {
+	return Cost{Links: edges, Memory: 160 * edges, Seconds: 5e-7 * float64(edges)}
+}
+
+// EstimateProjection costs a projection in time and memory linear in the edges.
+// classes bounds the classes of the fit, which has so many nodes.
+func EstimateProjection(in *graph.Input, secondSide bool, nodes, classes int64) Cost {
+	own, other := sideDegrees(in, secondSide), sideDegrees(in, !secondSide)
+	var wedges, members float64
+	for degree, count := range other {
+		wedges += float64(count) * float64(degree) * float64(degree-1) / 2
+	}
+	for _, count := range own {
+		members += float64(count)
+	}
+	pairs := min(wedges, float64(nodes)*float64(nodes)/2, 1<<60)
+	tested := min(float64(len(own))*float64(len(own)+1)/2, pairs)
+	k, threads := min(classes, maxClasses), int64(runtime.GOMAXPROCS(0))
+	edges := int64(len(in.Sources))
+	// A thread holds a tally of one class, which has at most an entry for each link, and up to three blocks of links.
+	perThread := 32*nodes + 32*edges + 3*128*int64(min(pairs, blockWedges+members))
+	return Cost{
+		Links:   int64(pairs),
+		Memory:  40*k*k + 96*int64(min(wedges, maxPValues)) + 96*nodes + 8*edges + threads*perThread,
+		Seconds: 1e-8*wedges + 2e-7*tested*float64(len(other)) + 1e-7*float64(edges),
+	}
+}
+
+// sideDegrees counts the nodes of each positive degree on one side. If indices
+// far outnumber the edges some nodes are merged, which only adds wedges.
+func sideDegrees(in *graph.Input, second bool) map[int]int {
+	edges := min(len(in.Sources), len(in.Targets))
+	degrees := make([]int, max(min(in.NodeCount, 4*edges), 1))
+	for e := range edges {
+		end := int(in.Sources[e])
+		if sourceOnSecond := end < len(in.Second) && in.Second[end]; sourceOnSecond != second {
+			end = int(in.Targets[e])
+		}
+		degrees[end%len(degrees)]++
+	}
+	counts := map[int]int{}
+	for _, degree := range degrees {
+		if degree > 0 {
+			counts[degree]++
+		}
+	}
+	return counts
+}

@@ -1,0 +1,266 @@
+package measure
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/graphodds/graphodds/internal/ensemble"
+	"github.com/graphodds/graphodds/internal/ensemble/measure/measuretest"
+	"github.com/graphodds/graphodds/internal/graph"
+	"github.com/graphodds/graphodds/internal/graph/graphtest"
+	"github.com/graphodds/graphodds/internal/parallel"
+	"github.com/graphodds/graphodds/internal/progress"
+)
+
+// everything lists the statistics that apply to a model.
+func everything(model ensemble.Model) (all []Statistic) {
+	for s := Edges; s.valid(); s++ {
+		if s.check(model) == nil {
+			all = append(all, s)
+		}
+	}
+	return all
+}
+
+func analyze(tb testing.TB, fit *ensemble.Fit, g *graph.Graph, s Settings) []Row {
+	tb.Helper()
+	a, err := Analyze(tb.Context(), fit, g, s, nil, nil)
+	if err != nil {
+		tb.Fatal(err)
+	}
+	return slices.Collect(a.Rows())
+}
+
+func near(got, want, tolerance float64) bool {
+	return math.Abs(got-want) <= tolerance || math.IsNaN(got) && math.IsNaN(want)
+}
+
+func TestObservedFigures(t *testing.T) {
+	nan := math.NaN()
+	for _, c := range []struct {
+		model ensemble.Model
+		edges string
+		want  map[string][]float64
+	}{
+		{ensemble.UMCM, "a b 1, b c 2, a c 3, c d 4, e", map[string][]float64{
+			"edges": {4}, "weight": {10}, "wedges": {5}, "triangles": {1}, "clustering": {0.6}, "mean_clustering": {7.0 / 15},
+			"assortativity":     {-5.0 / 7},
+			"neighbor_degree":   {2.5, 2.5, 5.0 / 3, 3, nan},
+			"neighbor_strength": {6, 6.5, 11.0 / 3, 9, nan},
+			"local_clustering":  {1, 1, 1.0 / 3, nan, nan},
+		}},
+		{ensemble.DECM, "a b 5, b a 2, b c 1, a c 3, c d 4", map[string][]float64{
+			"edges": {5}, "weight": {15}, "reciprocity": {0.4}, "weighted_reciprocity": {4.0 / 15}, "wedges": {5}, "triangles": {1},
+			"120U": {1}, "021C": {2}, "030T": {0}, "flux_120U": {11}, "flux_021C": {12}, "flux_300": {0},
+			"assortativity":     {1 / math.Sqrt(6)},
+			"neighbor_strength": {8, 9, 22.0 / 3, 8},
+		}},
+		{ensemble.BiCM, "a x, a y, a z, b x, c x, c y", map[string][]float64{
+			"edges": {6}, "wedges": {8}, "v_motifs_first": {4}, "v_motifs_second": {4}, "assortativity": {-0.5},
+		}},
+		{ensemble.UBCM, "a b, b c, c d, d a", map[string][]float64{"assortativity": {nan}, "clustering": {0}}},
+		{ensemble.DBCM, "a, b", map[string][]float64{"edges": {0}, "reciprocity": {nan}, "clustering": {nan}, "assortativity": {nan}}},
+	} {
+		g := graphtest.Parse(t, c.edges, c.model.Need())
+		fit := measuretest.Fit(rand.New(rand.NewPCG(1, 2)), c.model, g.NodeCount, 1, -0.1)
+		fit.Nodes = g.Nodes
+		got := map[string][]float64{}
+		for _, row := range analyze(t, fit, g, Settings{Statistics: everything(c.model), Samples: 1}) {
+			got[row.Name] = append(got[row.Name], row.Observed)
+		}
+		for name, want := range c.want {
+			if !slices.EqualFunc(got[name], want, func(a, b float64) bool { return near(a, b, 1e-12) }) {
+				t.Errorf("%s of %q: got %v, want %v", name, c.edges, got[name], want)
+			}
+		}
+	}
+}
+
+// The sampled moments must agree with the exact ones, within their own stated errors.
+func TestSamplesAgreeWithExactMoments(t *testing.T) {
+	type setup struct {
+		model ensemble.Model
+		nodes int
+		top   float64
+	}
+	setups := []setup{{ensemble.DBCM, 100, -1.6}, {ensemble.BiCM, 100, -1.2}} // too sparse for a table
+	for _, model := range ensemble.Models() {
+		setups = append(setups, setup{model, 14, -0.02})
+	}
+	for _, s := range setups {
+		t.Run(fmt.Sprint(s), func(t *testing.T) {
+			fit := measuretest.Fit(rand.New(rand.NewPCG(3, 4)), s.model, s.nodes, 6, s.top)
+			if tabled := newTable(fit) != nil; tabled != (s.nodes < 100 && s.model.Spec().Weights == ensemble.Binary) {
+				t.Fatalf("drawn from a table: %v", tabled)
+			}
+			a, err := Analyze(t.Context(), fit, nil, Settings{Samples: 3000}, nil, nil)
+			if err != nil {
+				t.Fatal(err)
+			}
+			exact := slices.Collect(a.Rows())
+			clear(a.exact[:])
+			for r, sampled := range slices.Collect(a.Rows()) {
+				want := exact[r]
+				if want.Exact != (definitions[want.Statistic].exact != nil) || !math.IsNaN(want.Observed) || !math.IsNaN(want.P) {
+					t.Errorf("without a graph: %+v", want)
+				}
+				if want.Expected > 0.05 && (!near(sampled.Expected, want.Expected, 4.5*sampled.ExpectedError) ||
+					!near(sampled.StdDev, want.StdDev, 4.5*sampled.StdDevError)) {
+					t.Errorf("sampled %+v\nexact %+v", sampled, want)
+				}
+			}
+		})
+	}
+}
+
+func TestSampledWeightHasItsExactMean(t *testing.T) {
+	for _, model := range []ensemble.Model{ensemble.UWCM, ensemble.DECM, ensemble.RWCM, ensemble.CRWCM} {
+		fit := measuretest.Fit(rand.New(rand.NewPCG(5, 6)), model, 10, 10, -0.02)
+		want := 0.0
+		for i := range fit.NodeCount {
+			for j := range fit.NodeCount {
+				if i < j || i > j && model.Spec().Directed {
+					want += fit.Dyad(i, j).Mean()
+				}
+			}
+		}
+		row := analyze(t, fit, nil, Settings{Statistics: []Statistic{Weight}, Samples: 4000})[0]
+		if row.Exact || !near(row.Expected, want, 4*row.ExpectedError) {
+			t.Errorf("%s: got %+v, want the mean %v", model, row, want)
+		}
+	}
+}
+
+func TestPValuesOfNullGraphsAreUniformOrConservative(t *testing.T) {
+	graphs := 400
+	if testing.Short() {
+		graphs = 100
+	}
+	const level = 0.2
+	slack := 4 * math.Sqrt(level*(1-level)/float64(graphs))
+	for _, model := range []ensemble.Model{ensemble.UBCM, ensemble.BiCM, ensemble.RBCM, ensemble.UMCM, ensemble.DCReM} {
+		rng := rand.New(rand.NewPCG(7, uint64(model)))
+		fit := measuretest.Fit(rng, model, 10, 10, -0.02)
+		small := map[string]float64{}
+		for range graphs {
+			settings := Settings{Statistics: everything(model), Samples: 49, Seed: rng.Uint64()}
+			for _, row := range analyze(t, fit, measuretest.Draw(t, rng, fit), settings) {
+				if row.P <= level+1e-9 && row.Node <= 0 {
+					small[row.Name] += 1 / float64(graphs)
+				}
+			}
+		}
+		for name, share := range small {
+			if share > level+slack {
+				t.Errorf("%s, %s: %.3f of the p-values are at most %v", model, name, share, level)
+			}
+		}
+		if model == ensemble.DCReM && small["weight"] < level-slack {
+			t.Errorf("only %.3f of the p-values of a continuous figure are at most %v", small["weight"], level)
+		}
+	}
+}
+
+func TestTally(t *testing.T) {
+	tally := &newTallies([]float64{1e9 + 190}, 200)[0]
+	tally.add(math.NaN())
+	for _, value := range rand.New(rand.NewPCG(1, 2)).Perm(199) {
+		tally.add(1e9 + float64(value+1))
+	}
+	var row Row
+	tally.describe(&row)
+	// Ten of 1..199 are 190 or more, and the variance of 1..n is n (n + 1) / 12.
+	if row.Samples != 199 || !near(row.P, 2*11.0/200, 1e-15) || row.Low != 1e9+5 || row.High != 1e9+195 ||
+		!near(row.Expected, 1e9+100, 1e-6) || !near(row.StdDev, math.Sqrt(199*200/12.0), 1e-9) {
+		t.Errorf("got %+v", row)
+	}
+}
+
+func TestResultsDependOnlyOnTheSeed(t *testing.T) {
+	for _, model := range []ensemble.Model{ensemble.RBCM, ensemble.CRWCM} {
+		rng := rand.New(rand.NewPCG(8, 9))
+		fit := measuretest.Fit(rng, model, 20, 7, -0.1)
+		g, settings := measuretest.Draw(t, rng, fit), Settings{Statistics: everything(model), Samples: 200, Seed: 5}
+		task, err := Task(t.Context(), fit, settings)
+		if err != nil {
+			t.Fatal(err)
+		}
+		spread := func(ctx context.Context, tasks [][]byte, collect func(int, []byte) error) error {
+			return parallel.Ordered(ctx, len(tasks), func(ctx context.Context, i int) ([]byte, error) { return task(ctx, tasks[i]) }, collect)
+		}
+		run := func(threads int, spread parallel.Spreader) string {
+			a, err := Analyze(parallel.WithThreads(t.Context(), threads), fit, g, settings, spread, nil)
+			if err != nil {
+				t.Fatal(err)
+			}
+			return fmt.Sprint(slices.Collect(a.Rows()))
+		}
+		want := run(1, nil)
+		if run(4, nil) != want || run(2, spread) != want {
+			t.Errorf("%s: the rows depend on who drew the samples", model)
+		}
+		if settings.Seed++; run(1, nil) == want {
+			t.Errorf("%s: the rows ignore the seed", model)
+		}
+	}
+}
+
+func TestTooManyClassesAreSampled(t *testing.T) {
+	nodes := exactEdges.maxClasses + 1
+	fit := measuretest.Fit(rand.New(rand.NewPCG(1, 2)), ensemble.DBCM, nodes, nodes, -4)
+	for _, row := range analyze(t, fit, nil, Settings{Statistics: []Statistic{Edges, Triads}, Samples: 5}) {
+		if row.Exact || row.Name == "edges" && !(row.ExpectedError > 0) {
+			t.Errorf("got %+v", row)
+		}
+	}
+}
+
+func TestRefusalsNameTheWayOut(t *testing.T) {
+	for _, c := range []struct {
+		model    ensemble.Model
+		settings Settings
+		want     string
+	}{
+		{ensemble.UBCM, Settings{Statistics: []Statistic{Triads}}, "dbcm"},
+		{ensemble.DBCM, Settings{Statistics: []Statistic{Fluxes}}, "decm"},
+		{ensemble.UBCM, Settings{Statistics: []Statistic{Weight}}, "umcm"},
+		{ensemble.BiCM, Settings{Statistics: []Statistic{Clustering}}, "v_motifs"},
+		{ensemble.UBCM, Settings{Statistics: []Statistic{VMotifs}}, "bicm"},
+		{ensemble.UBCM, Settings{Statistics: []Statistic{0}}, "statistics is 0"},
+		{ensemble.UBCM, Settings{Samples: MaxSamples + 1}, "samples is"},
+	} {
+		if _, err := c.settings.Resolve(c.model); err == nil || !strings.Contains(err.Error(), c.want) {
+			t.Errorf("%s, %+v: got %v, want a mention of %q", c.model, c.settings, err, c.want)
+		}
+	}
+}
+
+func TestAnalyzeStopsWhenCancelled(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	fit := measuretest.Fit(rand.New(rand.NewPCG(1, 2)), ensemble.DBCM, 50, 5, 0)
+	report := func(e progress.Event) {
+		if e.Phase == "sample" {
+			cancel()
+		}
+	}
+	if _, err := Analyze(ctx, fit, nil, Settings{Samples: MaxSamples}, nil, report); !errors.Is(err, context.Canceled) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func BenchmarkTriads(b *testing.B) {
+	rng := rand.New(rand.NewPCG(1, 2))
+	fit := measuretest.Fit(rng, ensemble.DBCM, 128, 128, -0.2)
+	g := measuretest.Draw(b, rng, fit)
+	b.ReportAllocs()
+	for b.Loop() {
+		analyze(b, fit, g, Settings{Statistics: []Statistic{Triads}})
+	}
+}
