@@ -23,6 +23,8 @@ var (
 	ErrUnauthenticated = errors.New("unauthenticated")
 	// ErrUnavailable means that no server could be reached, or the connection was lost.
 	ErrUnavailable = errors.New("unavailable")
+	// ErrNotFound means that the caller has no such job.
+	ErrNotFound = errors.New("not found")
 	// ErrInterrupted means that a stream ended before its summary.
 	ErrInterrupted = errors.New("the stream ended before its summary")
 )
@@ -33,6 +35,7 @@ var errorClasses = map[codes.Code]error{
 	codes.ResourceExhausted:  ErrResourceExhausted,
 	codes.Unauthenticated:    ErrUnauthenticated,
 	codes.Unavailable:        ErrUnavailable,
+	codes.NotFound:           ErrNotFound,
 	codes.Canceled:           context.Canceled,
 	codes.DeadlineExceeded:   context.DeadlineExceeded,
 }

@@ -5,8 +5,10 @@ import (
 
 	"github.com/graphodds/graphodds/internal/ensemblerpc"
 	"github.com/graphodds/graphodds/internal/envflag"
+	"github.com/graphodds/graphodds/internal/jobs"
 	"github.com/graphodds/graphodds/internal/reconrpc"
 	"github.com/graphodds/graphodds/internal/rpc"
+	"github.com/graphodds/graphodds/internal/serve"
 	"github.com/graphodds/graphodds/internal/serve/daemon"
 )
 
@@ -17,12 +19,13 @@ func services() []rpc.Service { return []rpc.Service{ensemblerpc.Service(), reco
 func serveCommands(root *cobra.Command) []*cobra.Command {
 	root.Version = daemon.Version()
 	envflag.Bind(root)
-	serve := daemon.Command(daemon.Program{
-		Name:     "graphodds",
-		Short:    "Serve both services over gRPC, from one process",
-		Listen:   "127.0.0.1:50051",
-		Services: services(),
+	cmd := daemon.Command(daemon.Program{
+		Name:       "graphodds",
+		Short:      "Serve both services over gRPC, from one process",
+		Listen:     "127.0.0.1:50051",
+		Services:   services(),
+		Extensions: []serve.Extension{jobs.New()},
 	})
-	serve.Use = "serve"
-	return []*cobra.Command{serve}
+	cmd.Use = "serve"
+	return []*cobra.Command{cmd}
 }

@@ -155,6 +155,9 @@ func (s *Server) Services() []rpc.Service { return s.config.Services }
 // Log returns the server's logger. Nothing from a graph may go to it, and so no error's message.
 func (s *Server) Log() *slog.Logger { return s.config.Log }
 
+// Threads returns the most threads that one call may use.
+func (s *Server) Threads() int { return cmp.Or(s.config.Threads, runtime.GOMAXPROCS(0)) }
+
 // Admission returns the controller that all the server's work goes through.
 func (s *Server) Admission() *admission.Controller { return s.admission }
 

@@ -1,0 +1,127 @@
+package store
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
+)
+
+const (
+	// A pull whose server misses two heartbeats is made anew.
+	heartbeat  = 500 * time.Millisecond
+	pullExpiry = 30 * time.Second
+	// maxPulls bounds the workers of one service.
+	maxPulls = 4096
+)
+
+// A message of a queue, and an answer, is a line of JSON and then raw bytes.
+func frame(head any, tail []byte) ([]byte, error) {
+	line, err := json.Marshal(head)
+	return append(append(line, '\n'), tail...), err
+}
+
+func unframe(data []byte, head any) (tail []byte, err error) {
+	line, tail, _ := bytes.Cut(data, []byte{'\n'})
+	return tail, json.Unmarshal(line, head)
+}
+
+// Queue hands the parts or the tasks of one service to its workers, one at a time.
+type Queue[Item any] struct {
+	store    *Store
+	consumer jetstream.Consumer
+	decode   func([]byte) (Item, error)
+}
+
+func openQueue[Item any](
+	ctx context.Context, s *Store, stream jetstream.Stream, filter, name string, decode func([]byte) (Item, error),
+) (*Queue[Item], error) {
+	q := &Queue[Item]{store: s, decode: decode}
+	err := retry(ctx, func(ctx context.Context) (err error) {
+		if s.embedded != nil {
+			// Any lease is held by a process that is gone. Without them its work resumes at once.
+			if err := stream.DeleteConsumer(ctx, name); err != nil && !errors.Is(err, jetstream.ErrConsumerNotFound) {
+				return err
+			}
+		}
+		q.consumer, err = stream.CreateOrUpdateConsumer(ctx, jetstream.ConsumerConfig{
+			Durable: name, FilterSubject: subject(filter, name, ">"),
+			AckPolicy: jetstream.AckExplicitPolicy, AckWait: s.Lease, MaxAckPending: -1, MaxWaiting: maxPulls,
+		})
+		return err
+	})
+	if err != nil {
+		return nil, fmt.Errorf("open the queue %s: %w", subject(filter, name), err)
+	}
+	return q, nil
+}
+
+// Next waits for an item and takes its lease. It fails only when ctx ends.
+func (q *Queue[Item]) Next(ctx context.Context) (*Lease[Item], error) {
+	for ctx.Err() == nil {
+		message, err := q.consumer.Next(jetstream.FetchContext(ctx), jetstream.FetchHeartbeat(heartbeat))
+		if err != nil {
+			if !errors.Is(err, nats.ErrTimeout) {
+				sleep(ctx, lastPause/5)
+			}
+			continue
+		}
+		item, err := q.decode(message.Data())
+		about, aboutErr := message.Metadata()
+		if err := errors.Join(err, aboutErr); err != nil {
+			q.store.logger.Error("dropped a malformed message from a job queue", "subject", message.Subject(), "error", err)
+			_ = message.Term()
+			continue
+		}
+		lease := &Lease[Item]{Item: item, Delivery: about.NumDelivered, message: message, over: make(chan struct{})}
+		// The last worker to start sets the lease for all, so renewal does not rely on this one's being long.
+		go lease.renew(min(q.store.Lease/4, time.Second))
+		return lease, nil
+	}
+	return nil, ctx.Err()
+}
+
+// Lease is a worker's hold on an item, renewed until Done, Return or Drop is
+// called. It is not exclusive: a worker that was paused may wake to find that
+// another has the item too. If a message to NATS is lost, the item comes again.
+type Lease[Item any] struct {
+	Item Item
+	// Delivery counts the times that the item has been handed out.
+	Delivery uint64
+
+	message jetstream.Msg
+	over    chan struct{}
+}
+
+func (l *Lease[Item]) renew(period time.Duration) {
+	ticker := time.NewTicker(period)
+	defer ticker.Stop()
+	for {
+		select {
+		case <-l.over:
+			return
+		case <-ticker.C:
+			_ = l.message.InProgress()
+		}
+	}
+}
+
+// Drop stops renewing the lease.
+func (l *Lease[Item]) Drop() { close(l.over) }
+
+// Done removes the item from the queue.
+func (l *Lease[Item]) Done() {
+	l.Drop()
+	_ = l.message.Ack()
+}
+
+// Return offers the item to any worker, after a delay.
+func (l *Lease[Item]) Return(delay time.Duration) {
+	l.Drop()
+	_ = l.message.NakWithDelay(delay)
+}

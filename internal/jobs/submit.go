@@ -1,0 +1,164 @@
+package jobs
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/binary"
+	"encoding/hex"
+	"fmt"
+	"maps"
+	"slices"
+
+	"google.golang.org/grpc/codes"
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/types/known/anypb"
+
+	"github.com/graphodds/graphodds/internal/fault"
+	"github.com/graphodds/graphodds/internal/jobs/store"
+	"github.com/graphodds/graphodds/internal/jobs/worker"
+	"github.com/graphodds/graphodds/internal/rpc"
+	"github.com/graphodds/graphodds/internal/serve"
+	"github.com/graphodds/graphodds/internal/serve/admission"
+	jobsv1 "github.com/graphodds/graphodds/sdk/gen/jobs/v1"
+)
+
+const (
+	maxCalls = 100_000
+	maxText  = 256
+)
+
+func (s *service) Submit(ctx context.Context, request *jobsv1.SubmitRequest) (*jobsv1.SubmitResponse, error) {
+	if err := s.sync(ctx); err != nil {
+		return nil, err
+	}
+	method, err := s.check(request)
+	if err != nil {
+		return nil, err
+	}
+	spec := store.Spec{Owner: owner(ctx), Label: request.GetLabel(), Method: method.Name, Calls: len(request.GetRequests())}
+	if key := request.GetIdempotencyKey(); key != "" {
+		spec.Key, spec.Digest = digest(key), digestRequests(method, request.GetRequests())
+	}
+	job, exists := s.store.JobWithKey(spec.Owner, spec.Key)
+	if !exists {
+		if job, err = s.create(ctx, spec, method, request.GetRequests()); err != nil {
+			return nil, err
+		}
+	}
+	if job.Digest != spec.Digest {
+		message := fmt.Sprintf("job %s has this idempotency key and other requests: use a new key, or delete that job", job.ID)
+		return nil, rpc.NewStatus(codes.AlreadyExists, "KEY_REUSED", message).Err()
+	}
+	return &jobsv1.SubmitResponse{Job: s.describe(job)}, nil
+}
+
+// check returns the one method that a submission calls.
+func (s *service) check(request *jobsv1.SubmitRequest) (*rpc.Method, error) {
+	requests := request.GetRequests()
+	switch {
+	case len(requests) == 0:
+		return nil, fault.Invalidf("NO_REQUESTS", "requests is empty: a job needs at least one")
+	case len(requests) > maxCalls:
+		return nil, fault.TooLargef("BATCH_LIMIT", "the batch has %d requests, and the limit is %d", len(requests), maxCalls)
+	case len(request.GetIdempotencyKey()) > maxText:
+		return nil, fault.Invalidf("INVALID_SETTING", "idempotency_key is longer than %d bytes", maxText)
+	case len(request.GetLabel()) > maxText:
+		return nil, fault.Invalidf("INVALID_SETTING", "label is longer than %d bytes", maxText)
+	}
+	name := requests[0].MessageName()
+	method := s.methods[name]
+	if method == nil {
+		return nil, fault.Invalidf("UNKNOWN_METHOD", "requests[0] has the type %.100q, and this server takes %v",
+			requests[0].GetTypeUrl(), slices.Sorted(maps.Keys(s.methods)))
+	}
+	if i := slices.IndexFunc(requests, func(r *anypb.Any) bool { return r.MessageName() != name }); i >= 0 {
+		return nil, fault.Invalidf("MIXED_BATCH", "requests[%d] is not a %s like the first: a batch calls one method", i, name)
+	}
+	return method, nil
+}
+
+func digestRequests(method *rpc.Method, requests []*anypb.Any) string {
+	hash := sha256.New()
+	hash.Write([]byte(method.Name))
+	for _, request := range requests {
+		hash.Write(binary.AppendUvarint(nil, uint64(len(request.GetValue()))))
+		hash.Write(request.GetValue())
+	}
+	return hex.EncodeToString(hash.Sum(nil)[:16])
+}
+
+func (s *service) create(ctx context.Context, spec store.Spec, method *rpc.Method, requests []*anypb.Any) (store.Job, error) {
+	encoded, costs := make([][]byte, len(requests)), make([]rpc.Cost, len(requests))
+	for i, request := range requests {
+		m, err := s.prepare(ctx, method, request.GetValue())
+		if err == nil && len(requests) == 1 {
+			err = m.flaw
+		}
+		if err != nil {
+			return store.Job{}, err
+		}
+		// The seed is in the new encoding, and the old one can be freed.
+		request.Value, encoded[i], costs[i] = nil, m.request, m.cost
+		spec.RequestBytes += int64(len(m.request))
+		spec.ResultBytes += resultBytes(m.cost, len(m.request))
+	}
+	job, err := s.store.Submit(ctx, spec, encoded, partition(costs))
+	return job, storeError(ctx, err)
+}
+
+// member is one call of a job, ready to be stored.
+type member struct {
+	request []byte
+	cost    rpc.Cost
+	// flaw is why the call will fail. Its worker finds the same, and records it.
+	flaw error
+}
+
+// prepare costs a request and pins its seed, so that every worker and every attempt runs the same call.
+func (s *service) prepare(ctx context.Context, method *rpc.Method, data []byte) (m member, err error) {
+	if err := ctx.Err(); err != nil {
+		return m, err
+	}
+	ticket := admission.FromContext(ctx)
+	held := ticket.Held()
+	defer func() { _ = ticket.Resize(ctx, held) }()
+	request := method.NewRequest()
+	if err := serve.Decode(ctx, ticket, data, request); rpc.Status(err).Code() == codes.InvalidArgument {
+		return member{request: data, flaw: err}, nil
+	} else if err != nil {
+		return m, err
+	}
+	work, flaw := method.Prepare(request)
+	if flaw == nil {
+		flaw = s.server.Admission().Check(work.Cost)
+	}
+	if m.flaw = flaw; flaw == nil {
+		m.cost = work.Cost
+	}
+	m.request, err = proto.Marshal(request)
+	return m, err
+}
+
+// resultBytes returns the room to keep for a call's result: its labels, which
+// come from the request, its columns for each node, its rows and its summary.
+func resultBytes(cost rpc.Cost, requestBytes int) int64 {
+	const summary, perNode, perRow, most = 4096, 128, 32, 1 << 45
+	return int64(min(summary+float64(requestBytes)+perNode*float64(cost.Nodes)+perRow*float64(cost.Rows), most))
+}
+
+// partition groups consecutive quick calls into parts, since a part costs a few
+// writes to disk. A batch keeps enough parts to share among its workers.
+func partition(costs []rpc.Cost) (parts []store.Range) {
+	const minParts, maxPartCalls = 32, 256
+	most := min(max(len(costs)/minParts, 1), maxPartCalls)
+	for from, to := 0, 0; from < len(costs); from = to {
+		seconds := costs[from].Seconds
+		for to = from + 1; to < len(costs) && to-from < most; to++ {
+			if seconds += costs[to].Seconds; !(seconds <= worker.PartSeconds) {
+				break
+			}
+		}
+		parts = append(parts, store.Range{From: from, To: to})
+	}
+	return parts
+}

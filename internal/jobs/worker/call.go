@@ -1,0 +1,58 @@
+package worker
+
+import (
+	"context"
+	"errors"
+
+	"github.com/graphodds/graphodds/internal/jobs/store"
+	"github.com/graphodds/graphodds/internal/rpc"
+	"github.com/graphodds/graphodds/internal/serve"
+	"github.com/graphodds/graphodds/internal/serve/admission"
+)
+
+// PartSeconds is the estimated CPU time that is worth a trip through a queue.
+// Quicker calls share a part, and do not spread.
+const PartSeconds = 0.25
+
+// Spreads reports whether a call hands its tasks to other workers.
+func Spreads(work *rpc.Work) bool { return work.Tasks != nil && work.Cost.Seconds > PartSeconds }
+
+// call is a stored request that has been admitted. Its ticket must be released.
+type call struct {
+	ticket *admission.Ticket
+	method *rpc.Method
+	work   *rpc.Work
+}
+
+// admit loads the request of a single call, and waits for the memory and the slot to run it.
+func (w *Worker) admit(ctx context.Context, single store.Part, requests *store.Reader) (*call, error) {
+	for {
+		c := &call{ticket: w.server.Admission().Background(), method: w.methods[single.Method]}
+		err := c.load(ctx, single.Request(), requests)
+		if err == nil {
+			return c, nil
+		}
+		c.ticket.Release()
+		if !errors.Is(err, admission.ErrBusy) {
+			return nil, err
+		}
+	}
+}
+
+func (c *call) load(ctx context.Context, span store.Span, requests *store.Reader) error {
+	if err := c.ticket.Resize(ctx, span.Size); err != nil {
+		return err
+	}
+	data, err := requests.Bytes(span)
+	if err != nil {
+		return err
+	}
+	request := c.method.NewRequest()
+	if err := serve.Decode(ctx, c.ticket, data, request); err != nil {
+		return err
+	}
+	if c.work, err = c.method.Prepare(request); err != nil {
+		return err
+	}
+	return c.ticket.Start(ctx, c.work.Cost, nil)
+}

@@ -1,0 +1,143 @@
+package worker
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+
+	"google.golang.org/grpc/codes"
+	"google.golang.org/protobuf/proto"
+
+	"github.com/graphodds/graphodds/internal/jobs/store"
+	"github.com/graphodds/graphodds/internal/rpc"
+	"github.com/graphodds/graphodds/internal/serve"
+)
+
+// takePart runs a part, and removes it from the queue only once its calls have ended.
+func (w *Worker) takePart(lease *store.Lease[store.Part], free func()) {
+	part := lease.Item
+	if _, running := w.parts.LoadOrStore(keyOf(part), true); running {
+		lease.Drop() // renewals were lost while NATS was away; the first lease is still being renewed
+		return
+	}
+	defer w.parts.Delete(keyOf(part))
+	need, err := w.need(part, lease.Delivery > 1)
+	switch {
+	case err != nil || !need.Wanted:
+	case w.methods[part.Method] == nil:
+		w.server.Log().Warn("left a job for a newer release", "job", part.Job, "method", part.Method)
+		lease.Return(w.store.Lease)
+		return
+	case need.Lost > 0 && part.Calls.Len() > 1:
+		err = w.split(part)
+	default:
+		if err = w.attempt(part, need, free); !w.store.Need(part.Job, part.Calls).Wanted {
+			err = nil
+		}
+	}
+	if err != nil {
+		lease.Return(0)
+	} else {
+		lease.Done()
+	}
+}
+
+// split queues a part's calls singly, so that one which kills workers fails alone.
+func (w *Worker) split(part store.Part) error {
+	for _, call := range part.Split() {
+		if err := w.store.Enqueue(w.ctx, call); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// attempt runs a part's calls and commits their results, failures included. It
+// returns an error only if it was interrupted.
+func (w *Worker) attempt(part store.Part, need store.Need, free func()) error {
+	ctx, cancel := w.store.WhileWanted(w.ctx, part.Job, part.Calls)
+	defer cancel()
+	// The last attempt runs alone, so that no call is blamed for what another did to its worker.
+	weight := int64(1)
+	if need.Lost == w.attempts-1 {
+		weight = everything
+	}
+	if err := w.company.Acquire(ctx, weight); err != nil {
+		return err
+	}
+	defer w.company.Release(weight)
+	if need.Lost > 0 {
+		w.server.Log().Warn("a job lost its worker", "job", part.Job, "call", part.Calls.From, "times", need.Lost)
+	}
+
+	attempt, err := w.store.Begin(ctx, part)
+	defer attempt.Close(ctx)
+	if err != nil {
+		return err
+	}
+	requests, spread := w.store.NewReader(ctx), false
+	for _, single := range part.Split() {
+		out := &results{attempt: attempt}
+		if need.Calls == 1 {
+			out.report = func(progress []byte) { w.store.Report(part.Job, progress) }
+		}
+		if need.Lost < w.attempts {
+			spread, err = w.runCall(ctx, single, requests, need.Started, out.send)
+		} else {
+			err = workerLost(need.Lost)
+		}
+		if ctx.Err() != nil {
+			return ctx.Err()
+		}
+		if err := out.end(w.explain(part, err)); err != nil {
+			return err
+		}
+	}
+	free()
+	if err := attempt.Commit(w.ctx); err != nil {
+		return err
+	}
+	if spread || need.Lost > 0 {
+		w.store.ForgetTasks(ctx, part)
+	}
+	return nil
+}
+
+// runCall runs one call as a direct call would, and reports whether it spread its work.
+func (w *Worker) runCall(
+	ctx context.Context, single store.Part, requests *store.Reader, replay bool, send func(proto.Message) error,
+) (spread bool, err error) {
+	c, err := w.admit(ctx, single, requests)
+	if err != nil {
+		return false, err
+	}
+	defer c.ticket.Release()
+	if !Spreads(c.work) {
+		return false, w.server.Run(ctx, c.method, c.work, send, nil)
+	}
+	r, err := w.newRoot(ctx, single, c, replay)
+	if err != nil {
+		return false, err
+	}
+	defer r.close()
+	return true, w.server.Run(ctx, c.method, c.work, send, r.spread)
+}
+
+func workerLost(times int) error {
+	return rpc.NewStatus(codes.Aborted, "WORKER_LOST", fmt.Sprintf(
+		"the worker running this call died or froze %d times, the last time with no other job on it: "+
+			"look in its log for a crash or a lack of memory", times)).Err()
+}
+
+// explain returns the error to give the job's owner, and logs what is the operator's to fix.
+func (w *Worker) explain(part store.Part, err error) error {
+	if errors.Is(err, store.ErrMissing) {
+		w.server.Log().Error("a job's request is missing", "job", part.Job)
+		return rpc.NewStatus(codes.DataLoss, "DATA_MISSING", err.Error()).Err()
+	}
+	if fields := serve.PanicFields(err); fields != nil {
+		w.server.Log().LogAttrs(w.ctx, slog.LevelError, "a job panicked", append(fields, slog.String("job", part.Job))...)
+	}
+	return err
+}

@@ -1,0 +1,88 @@
+package worker
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/graphodds/graphodds/internal/jobs/store"
+	"github.com/graphodds/graphodds/internal/parallel"
+)
+
+// patience is how long a task waits for room before it is left to another
+// worker. The worker of its root always has room, so no two can deadlock.
+const patience = 100 * time.Millisecond
+
+var errNoRoom = errors.New("no room for the task")
+
+// takeTask answers a task, or else leaves it to another worker.
+func (w *Worker) takeTask(lease *store.Lease[store.Task], free func()) {
+	task := lease.Item
+	need, err := w.need(task.Part, false)
+	if err == nil && need.Wanted {
+		err = w.answer(lease, free)
+	}
+	if err != nil && (w.ctx.Err() != nil || w.store.Need(task.Part.Job, task.Part.Calls).Wanted) {
+		w.store.Decline(w.ctx, lease)
+	} else {
+		lease.Done()
+	}
+}
+
+func (w *Worker) answer(lease *store.Lease[store.Task], free func()) error {
+	task := lease.Item
+	if w.methods[task.Part.Method] == nil {
+		return w.store.Reply(w.ctx, task, store.Answer{Returned: true})
+	}
+	if w.store.LostWorker(w.ctx, lease) {
+		if _, err := w.store.StoredAnswer(w.ctx, task); !errors.Is(err, store.ErrMissing) {
+			return err
+		}
+		return w.store.Reply(w.ctx, task, store.Answer{Returned: true})
+	}
+	h := w.host(task.Part)
+	leave, err := w.enter(h)
+	if err != nil {
+		return err
+	}
+	output, err := w.runTask(h, task)
+	leave()
+	free()
+	if h.ctx.Err() != nil {
+		return h.ctx.Err()
+	}
+	// From here an idle host may close, which must not lose the answer.
+	ctx, cancel := w.store.WhileWanted(w.ctx, task.Part.Job, task.Part.Calls)
+	defer cancel()
+	answer := store.Answer{Returned: err != nil}
+	if answer.Output, err = w.store.Pack(ctx, task, output); err != nil {
+		return err
+	}
+	return w.store.Reply(ctx, task, answer)
+}
+
+// enter waits briefly until a host is ready and no call has the worker to itself.
+func (w *Worker) enter(h *host) (leave func(), err error) {
+	if h.rooted {
+		return func() {}, nil
+	}
+	ctx, cancel := context.WithTimeout(h.ctx, patience)
+	defer cancel()
+	select {
+	case <-h.ready:
+	case <-ctx.Done():
+		return nil, errNoRoom
+	}
+	if w.company.Acquire(ctx, 1) != nil {
+		return nil, errNoRoom
+	}
+	return func() { w.company.Release(1) }, nil
+}
+
+func (w *Worker) runTask(h *host, task store.Task) ([]byte, error) {
+	input, err := w.store.Unpack(h.ctx, task.Input)
+	if err != nil {
+		return nil, err
+	}
+	return h.run(parallel.WithThreads(h.ctx, w.server.Threads()), input)
+}

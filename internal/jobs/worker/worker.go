@@ -1,0 +1,121 @@
+// Package worker runs the jobs in a store.
+//
+// A worker takes parts of jobs from one queue, and runs each call just as a
+// direct call runs. A call that spreads its work is the root of its tasks: it
+// offers them on a second queue, to every worker of its service, and gets their
+// answers in order. A root that is run again after a crash finds most answers
+// already stored. A task is tried elsewhere only once: if it fails or loses its
+// worker, the root runs it, so errors and crashes are all dealt with at the root.
+package worker
+
+import (
+	"context"
+	"sync"
+
+	"golang.org/x/sync/semaphore"
+
+	"github.com/graphodds/graphodds/internal/jobs/store"
+	"github.com/graphodds/graphodds/internal/rpc"
+	"github.com/graphodds/graphodds/internal/serve"
+)
+
+// everything is the weight with which a call takes the whole worker.
+const everything = 1 << 30
+
+// Worker runs jobs within the limits of its server.
+type Worker struct {
+	server   *serve.Server
+	store    *store.Store
+	attempts int
+	methods  map[string]*rpc.Method
+
+	// ctx ends when the worker stops.
+	ctx     context.Context
+	stop    context.CancelFunc
+	running sync.WaitGroup
+	// company is held in part by all work, and in whole by a call's last attempt.
+	company *semaphore.Weighted
+	// parts holds the partKey of each part being run.
+	parts sync.Map
+
+	mu    sync.Mutex
+	hosts map[partKey]*host
+}
+
+type partKey struct {
+	job   string
+	calls store.Range
+}
+
+func keyOf(part store.Part) partKey { return partKey{part.Job, part.Calls} }
+
+// Start starts a worker for the server's services. A call fails once its worker
+// has been lost the given number of times, which is at least two.
+func Start(ctx context.Context, server *serve.Server, jobs *store.Store, attempts int) (*Worker, error) {
+	w := &Worker{
+		server: server, store: jobs, attempts: attempts, methods: map[string]*rpc.Method{},
+		company: semaphore.NewWeighted(everything), hosts: map[partKey]*host{},
+	}
+	var loops []func()
+	for _, service := range server.Services() {
+		for _, method := range service.Methods {
+			w.methods[method.Name] = method
+		}
+		parts, err := jobs.Parts(ctx, service.Name)
+		if err != nil {
+			return nil, err
+		}
+		tasks, err := jobs.Tasks(ctx, service.Name)
+		if err != nil {
+			return nil, err
+		}
+		// The queues have separate slots, since a root that waits must not keep out its tasks.
+		loops = append(loops, func() { pull(w, parts, w.takePart) }, func() { pull(w, tasks, w.takeTask) })
+	}
+	w.ctx, w.stop = context.WithCancel(context.Background())
+	for _, loop := range loops {
+		w.running.Go(loop)
+	}
+	return w, nil
+}
+
+// Stop interrupts the worker's work, and waits until ctx ends for it to be
+// handed back to the queues.
+func (w *Worker) Stop(ctx context.Context) {
+	w.stop()
+	stopped := make(chan struct{})
+	go func() {
+		w.running.Wait()
+		close(stopped)
+	}()
+	select {
+	case <-stopped:
+	case <-ctx.Done():
+	}
+}
+
+// pull takes an item only when a thread is free for it, so that none waits here
+// while another worker is idle. take calls free once it has done its computing.
+func pull[Item any](w *Worker, queue *store.Queue[Item], take func(lease *store.Lease[Item], free func())) {
+	slots := semaphore.NewWeighted(int64(w.server.Threads()))
+	for slots.Acquire(w.ctx, 1) == nil {
+		lease, err := queue.Next(w.ctx)
+		if err != nil {
+			return
+		}
+		w.running.Go(func() {
+			free := sync.OnceFunc(func() { slots.Release(1) })
+			defer free()
+			take(lease, free)
+		})
+	}
+}
+
+// need looks a part up in the ledger, which may not have heard of its job yet.
+func (w *Worker) need(part store.Part, redelivered bool) (store.Need, error) {
+	if need := w.store.Need(part.Job, part.Calls); need.Wanted && !redelivered {
+		return need, nil
+	}
+	err := w.store.Sync(w.ctx)
+	return w.store.Need(part.Job, part.Calls), err
+}
