@@ -1,7 +1,6 @@
 package graphio
 
 import (
-	"bytes"
 	"strings"
 
 	"github.com/graphodds/graphodds/sdk"
@@ -26,7 +25,7 @@ func readEdgeList(g *grid, o *Options, known []string, notes *notes) (*sdk.Graph
 		return nil, err
 	}
 	kind, konect := declaredKind(g.comments)
-	list := &edgeList{grid: g, body: shapeOf(g.rows), index: labelIndex{tidy: cellLabel}}
+	list := &edgeList{grid: g, body: shapeOf(g.rows), index: labelIndex{cells: true}}
 	if konect && h.names == nil && list.body.width <= 4 {
 		h.names, h.proven = []string{"source", "target", "weight", "time"}[:list.body.width], true
 	}
@@ -97,7 +96,7 @@ func (l *edgeList) readRow(row *record) error {
 		if !ok {
 			return l.advise(row, badWeight(row.field(l.weight)))
 		}
-		l.edges.Weights = append(l.edges.Weights, weight)
+		l.edges.Weights = push(l.edges.Weights, weight)
 	}
 	return l.edges.add(source, target, row.line)
 }
@@ -141,11 +140,6 @@ func (l *edgeList) describe(notes *notes) {
 	}
 }
 
-// endsInDictionary reports whether a row is as networkx writes it: a b {'weight': 2}.
-func endsInDictionary(row *record) bool {
-	return len(row.fields) > 2 && bytes.HasPrefix(row.fields[2], []byte("{")) && bytes.HasSuffix(row.fields[len(row.fields)-1], []byte("}"))
-}
-
 // edgeColumns collects edges. Its user appends the weights.
 type edgeColumns struct {
 	Sources, Targets []uint32
@@ -156,8 +150,16 @@ func (c *edgeColumns) add(source, target uint32, line int) error {
 	if len(c.Sources) == MaxEdges {
 		return tooLarge(line, "there are more than %d edges", MaxEdges)
 	}
-	c.Sources, c.Targets = append(c.Sources, source), append(c.Targets, target)
+	c.Sources, c.Targets = push(c.Sources, source), push(c.Targets, target)
 	return nil
+}
+
+// push is append with doubling, which copies a long column a third as much and leaves its spare room untouched.
+func push[T any](column []T, value T) []T {
+	if len(column) == cap(column) {
+		column = append(make([]T, 0, max(64, 2*len(column))), column...)
+	}
+	return append(column, value)
 }
 
 func (c *edgeColumns) message() *graphv1.EdgeColumns {

@@ -146,7 +146,7 @@ func (h heading) verify(list *edgeList, known []string) error {
 	ends := []string{cellLabel(string(h.row.field(list.source))), cellLabel(string(h.row.field(list.target)))}
 	if h.row.line != list.firstLine {
 		for _, name := range ends {
-			if _, recurs := list.index.find(name); recurs {
+			if list.index.has(name) {
 				return ambiguous(h.row.line, "this looks like a header, but %s is also a node: %s", quote(name), settle)
 			}
 		}

@@ -12,10 +12,15 @@ const (
 	MaxColumns = 1 << 20
 	// MaxAttributes is the most distinct attribute names on the nodes, or on the edges.
 	MaxAttributes = 1000
-	// MaxDepth is the deepest nesting in XML, GML, DOT and JSON.
+	// MaxDepth is the deepest nesting in XML, GML and DOT. In JSON it is encoding/json's, 10,000.
 	MaxDepth = 64
-	// MaxWholeBytes is the largest DOT file or workbook, which are parsed in memory.
-	MaxWholeBytes = 64 << 20
+
+	// These formats are parsed in memory, so their size is limited. A workbook's is that of its unzipped parts.
+	MaxJSONBytes     = 1 << 30
+	MaxWorkbookBytes = 512 << 20
+	MaxDOTBytes      = 32 << 20
+	// MaxDOTSteps is the most subgraphs and edge operators in a DOT file.
+	MaxDOTSteps = 1_000_000
 
 	// A compressed file may expand to FreeExpansion bytes plus MaxExpansion times its size.
 	FreeExpansion = 32 << 20

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 
 	"github.com/graphodds/graphodds/sdk"
 )
@@ -38,30 +39,82 @@ func Read(r io.Reader, o Options) (*File, error) {
 }
 
 func read(r io.Reader, o *Options) (*File, error) {
+	if o.Bipartite = o.Bipartite || o.Side != ""; o.Bipartite && o.Directed {
+		return nil, invalid(0, "a graph cannot be both directed and bipartite")
+	}
+	if o.Format != "" && !slices.Contains(Formats(), o.Format) {
+		return nil, invalid(0, "there is no format %s", quote(string(o.Format)))
+	}
 	s, err := open(r)
 	if err != nil {
 		return nil, err
 	}
-	var notes notes
-	g, err := openGrid(s, o, &notes)
+	file := &File{Format: o.Format}
+	notes := (*notes)(&file.Notes)
+	if file.Format == "" {
+		file.Format = detectFormat(s, o.Name)
+	}
+	if parse := parsers[file.Format]; parse != nil {
+		file.Graph, err = readNetwork(s, parse, o, notes)
+	} else {
+		file.Graph, file.Format, err = readTabular(s, o, notes)
+	}
 	if err != nil {
 		return nil, err
 	}
-	graph, err := readEdgeList(g, o, nil, &notes)
-	if err != nil {
+	if err := declareKind(file.Graph, o); err != nil {
 		return nil, err
 	}
-	if o.Directed {
-		graph.Kind = sdk.Directed
+	if err := addNodes(file.Graph, o, notes); err != nil {
+		return nil, err
 	}
-	if o.Bipartite {
-		graph.Kind = sdk.Bipartite
+	if len(file.Graph.GetNodes()) == 0 {
+		return nil, invalid(0, "the graph is empty: the file has no nodes and no edges")
 	}
-	return &File{Graph: graph, Format: EdgeList, Notes: notes}, nil
+	return file, nil
 }
 
-func openSheet(*source, *Options, *notes) (rowReader, error) {
-	return nil, invalid(0, "workbooks cannot be read")
+// parsers holds the formats that are not tables.
+var parsers = map[Format]func(*source, *network) error{
+	MatrixMarket: parseMatrixMarket, GraphML: parseGraphML, GML: parseGML, GEXF: parseGEXF,
+	Pajek: parsePajek, DOT: parseDOT, JSON: parseJSON,
+}
+
+func readTabular(s *source, o *Options, notes *notes) (*sdk.Graph, Format, error) {
+	g, err := openGrid(s, o, notes)
+	if err != nil {
+		return nil, "", err
+	}
+	if o.Label != "" {
+		return nil, "", invalid(0, "--label names a node attribute, and a table has none")
+	}
+	layout, err := g.matrixLayout(o)
+	switch {
+	case err != nil:
+		return nil, "", err
+	case layout != nil:
+		return layout.read(g, o, notes)
+	case endsInDictionary(g.rows[0]):
+		graph, err := readNetwork(s, g.parseDictionaries, o, notes)
+		return graph, EdgeList, err
+	}
+	graph, err := readEdgeList(g, o, nil, notes)
+	return graph, EdgeList, err
+}
+
+// declareKind applies the options Directed and Bipartite.
+func declareKind(g *sdk.Graph, o *Options) error {
+	switch {
+	case o.Bipartite:
+		g.Kind = sdk.Bipartite
+	case o.Directed && g.GetKind() == sdk.Undirected:
+		return invalid(0, "the file says that the graph is undirected: leave out --directed")
+	case o.Directed && g.GetKind() == sdk.Bipartite:
+		return invalid(0, "the file holds a bipartite graph: leave out --directed")
+	case o.Directed:
+		g.Kind = sdk.Directed
+	}
+	return nil
 }
 
 // notes collects [File.Notes].

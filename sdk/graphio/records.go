@@ -227,3 +227,12 @@ func trim(field []byte) []byte {
 	}
 	return bytes.TrimSpace(field)
 }
+
+// nextData is next without the comments.
+func (s *splitter) nextData() (*record, error) {
+	for {
+		if row, err := s.next(); row == nil || err != nil || row.comment == nil {
+			return row, err
+		}
+	}
+}

@@ -2,7 +2,6 @@ package graphio
 
 import (
 	"io"
-	"slices"
 
 	"github.com/graphodds/graphodds/sdk"
 )
@@ -145,46 +144,4 @@ func ReadPairs(r io.Reader, nodes []string, o Options) ([]sdk.Link, error) {
 		return nil
 	})
 	return pairs, err
-}
-
-// nodeColumns are the usual names of a column of nodes, the likeliest first.
-var nodeColumns = []string{"node", "id", "node id", "label", "name", "vertex", "nodes"}
-
-// ReadNodes reads a value for [Options.Nodes]: one label on each line, or a
-// table whose header has a column node, id, label or name.
-func ReadNodes(r io.Reader, o Options) (*Table, error) {
-	var t *Table
-	o.Source, o.Target, o.Weight = "", "", ""
-	s, err := open(r)
-	if err == nil {
-		t, err = readNodes(s, &o)
-	}
-	return t, inFile(o.Name, err)
-}
-
-func readNodes(s *source, o *Options) (*Table, error) {
-	isHeader := func(row *record) bool { return (&Table{Columns: row.names()}).Column(nodeColumns...) >= 0 }
-	if s.text != nil && o.Delimiter == 0 {
-		// Only a header shows that a line is more than one label.
-		o.Delimiter = '\t'
-		for _, delimiter := range []byte("\t;,| ") {
-			if rows := trySplit(s.head, delimiter, o).rows; len(rows) > 0 && len(rows[0].fields) > 1 && isHeader(rows[0]) &&
-				(delimiter != ' ' || !slices.ContainsFunc(rows[0].fields, isNumber)) {
-				o.Delimiter = delimiter
-				break
-			}
-		}
-	}
-	g, err := openGrid(s, o, new(notes))
-	switch {
-	case err != nil:
-		return nil, err
-	case isHeader(g.rows[0]):
-		names := g.rows[0].names()
-		g.drop(1)
-		return g.readBody(o.Name, names)
-	case len(g.rows[0].fields) > 1:
-		return nil, ambiguous(g.rows[0].line, "it is not clear which column holds the nodes: head it \"node\"")
-	}
-	return g.readBody(o.Name, []string{"node"})
 }

@@ -1,0 +1,141 @@
+package graphio
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/graphodds/graphodds/sdk"
+)
+
+// attributeSet holds the attributes of the nodes or of the edges, by name.
+// Each stores only the values that the file gives.
+type attributeSet[T any] struct {
+	byName map[string]*T
+	names  []string
+}
+
+// get returns an attribute, which create makes if it is new.
+func (s *attributeSet[T]) get(name string, line int, create func(name string) *T) (*T, error) {
+	if a := s.byName[name]; a != nil {
+		return a, nil
+	}
+	if len(s.names) == MaxAttributes {
+		return nil, tooLarge(line, "there are more than %d different attributes", MaxAttributes)
+	}
+	if s.byName == nil {
+		s.byName = map[string]*T{}
+	}
+	name = strings.Clone(name)
+	s.names, s.byName[name] = append(s.names, name), create(name)
+	return s.byName[name], nil
+}
+
+// find returns the first attribute that has one of the names, or nil.
+func (s *attributeSet[T]) find(names ...string) *T {
+	for _, name := range names {
+		if i := findName(s.names, name); i >= 0 {
+			return s.byName[s.names[i]]
+		}
+	}
+	return nil
+}
+
+// edgeAttribute is a possible weight.
+type edgeAttribute struct {
+	name string
+	// textual is set if the file declares a type that is not a number.
+	textual  bool
+	fallback string
+
+	edges  []uint32
+	values []float64
+	// words counts the values that are not numbers, of which firstWord is the first.
+	words     int
+	firstWord sighting
+}
+
+func (a *edgeAttribute) set(edge int, text []byte, line int) {
+	if value, ok := parsePlain(trim(text)); ok {
+		a.edges, a.values = append(a.edges, uint32(edge)), append(a.values, value)
+	} else {
+		if a.words++; a.words == 1 {
+			a.firstWord = sighting{line, string(text)}
+		}
+	}
+}
+
+func (a *edgeAttribute) couldBeWeight() bool {
+	if weightRank(a.name) == certainWeight {
+		return len(a.values)+a.words > 0 || a.fallback != ""
+	}
+	return !a.textual && len(a.values) > 0 && len(a.values) >= a.words
+}
+
+// weights returns a weight for each edge. One without a value gets the declared default, or else 1.
+func (a *edgeAttribute) weights(edges int, notes *notes) ([]float64, error) {
+	if a.words > 0 {
+		return nil, invalid(a.firstWord.line, "%s", badWeight([]byte(a.firstWord.text)))
+	}
+	fallback, declared := parsePlain(trim([]byte(a.fallback)))
+	if !declared {
+		if fallback = 1; len(a.values) < edges {
+			notes.add("gave the weight 1 to %s with no %s", count(edges-len(a.values), "edge"), quote(a.name))
+		}
+	}
+	weights := slices.Repeat([]float64{fallback}, edges)
+	for i, edge := range a.edges {
+		weights[edge] = a.values[i]
+	}
+	return weights, nil
+}
+
+// nodeAttribute is a possible label or side.
+type nodeAttribute struct {
+	name     string
+	fallback string
+	// isLabel keeps the values even if there are too many kinds for sides.
+	isLabel bool
+
+	nodes  []uint32
+	values []string
+	// kinds holds the first three different values.
+	kinds []string
+}
+
+func (a *nodeAttribute) set(node uint32, text []byte) {
+	if len(text) == 0 || len(a.kinds) > 2 && !a.isLabel {
+		return
+	}
+	value := string(text)
+	if len(a.kinds) <= 2 && !slices.Contains(a.kinds, value) {
+		a.kinds = append(a.kinds, value)
+	}
+	a.nodes, a.values = append(a.nodes, node), append(a.values, value)
+}
+
+// sides returns whether each node is on the second side, which has the later value in text order.
+func (a *nodeAttribute) sides(g *sdk.Graph) ([]bool, error) {
+	kinds := a.kinds
+	if a.fallback != "" && !slices.Contains(kinds, a.fallback) {
+		kinds = append(slices.Clip(kinds), a.fallback)
+	}
+	if len(kinds) != 2 {
+		return nil, invalid(0, "the sides need an attribute with two values, but %s has %s", quote(a.name), quoteAll(kinds))
+	}
+	later := slices.Max(kinds)
+	second := slices.Repeat([]bool{a.fallback == later}, len(g.GetNodes()))
+	given := slices.Repeat([]bool{a.fallback != ""}, len(second))
+	for i, node := range a.nodes {
+		second[node], given[node] = a.values[i] == later, true
+	}
+	if node := slices.Index(given, false); node >= 0 {
+		return nil, invalid(0, "the node %s has no %s to give its side", quote(g.GetNodes()[node]), quote(a.name))
+	}
+	for e, source := range g.GetColumns().GetSources() {
+		if target := g.GetColumns().GetTargets()[e]; second[source] == second[target] && source != target {
+			return nil, invalid(0, "%s and %s are linked, but %s puts them on the same side",
+				quote(g.GetNodes()[source]), quote(g.GetNodes()[target]), quote(a.name))
+		}
+	}
+	return second, nil
+}

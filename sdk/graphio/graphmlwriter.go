@@ -1,0 +1,151 @@
+package graphio
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/xml"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/graphodds/graphodds/sdk"
+)
+
+// Attribute is a value that edges carry in GraphML.
+type Attribute struct {
+	Name string
+	Type AttributeType
+}
+
+// AttributeType is the type of an [Attribute].
+type AttributeType string
+
+// The types that Gephi, igraph and networkx all read.
+const (
+	Double  AttributeType = "double"
+	Long    AttributeType = "long"
+	Boolean AttributeType = "boolean"
+	String  AttributeType = "string"
+)
+
+// GraphMLWriter writes a graph one edge at a time.
+type GraphMLWriter struct {
+	out    *bufio.Writer
+	second []bool
+	finder nodeFinder
+	// ids holds the escaped id of each node, and tags the opening tag of each attribute.
+	ids, tags  []string
+	attributes []Attribute
+	row        []byte
+}
+
+// NewGraphMLWriter writes the nodes of a graph, but none of its edges. A node's
+// id is its label, lengthened if the other side has that label too.
+func NewGraphMLWriter(w io.Writer, nodes *sdk.Graph, attributes []Attribute) (*GraphMLWriter, error) {
+	g, err := indexed(nodes)
+	if err != nil {
+		return nil, err
+	}
+	m := &GraphMLWriter{out: bufio.NewWriterSize(w, 64<<10), second: g.SecondSide, finder: newNodeFinder(g.Nodes, g.SecondSide), attributes: attributes}
+	if err := m.nameNodes(g.Nodes); err != nil {
+		return nil, err
+	}
+	fmt.Fprint(m.out, xml.Header, `<graphml xmlns="http://graphml.graphdrawing.org/xmlns">`+"\n",
+		`<key id="label" for="node" attr.name="label" attr.type="string"/>`+"\n")
+	if g.SecondSide != nil {
+		fmt.Fprintln(m.out, `<key id="side" for="node" attr.name="bipartite" attr.type="int"/>`)
+	}
+	for i, a := range attributes {
+		// Gephi knows the weight by its key.
+		id := fmt.Sprint("e", i)
+		if a.Name == "weight" {
+			id = a.Name
+		}
+		m.tags = append(m.tags, `<data key="`+id+`">`)
+		fmt.Fprintf(m.out, `<key id="%s" for="edge" attr.name="%s" attr.type="%s"/>`+"\n", id, escapeXML(a.Name), escapeXML(string(a.Type)))
+	}
+	direction := "undirected"
+	if g.Kind == sdk.Directed {
+		direction = "directed"
+	}
+	fmt.Fprintf(m.out, `<graph edgedefault="%s">`+"\n", direction)
+	for i, label := range g.Nodes {
+		fmt.Fprintf(m.out, `<node id="%s"><data key="label">%s</data>`, m.ids[i], escapeXML(label))
+		if g.SecondSide != nil {
+			fmt.Fprintf(m.out, `<data key="side">%d</data>`, map[bool]int{true: 1}[g.SecondSide[i]])
+		}
+		fmt.Fprintln(m.out, "</node>")
+	}
+	return m, nil
+}
+
+func (m *GraphMLWriter) nameNodes(labels []string) error {
+	m.ids = make([]string, len(labels))
+	invented := map[string]bool{}
+	for i, label := range labels {
+		if strings.ContainsFunc(label, func(r rune) bool { return r < ' ' && r != '\t' && r != '\n' && r != '\r' || r == 0xfffe || r == 0xffff }) {
+			return fmt.Errorf("the label %s has a control character, which GraphML cannot hold: write CSV instead", quote(label))
+		}
+		id := label
+		if first, _ := m.finder.find(label, false); first != uint32(i) {
+			for taken := true; taken; {
+				id += "'"
+				_, taken = m.finder.find(id, false)
+				taken = taken || invented[id]
+			}
+			invented[id] = true
+		}
+		m.ids[i] = escapeXML(id)
+	}
+	return nil
+}
+
+func escapeXML(text string) string {
+	if isPlainCell(text) && !strings.ContainsAny(text, "<>") {
+		return text
+	}
+	var escaped bytes.Buffer
+	_ = xml.EscapeText(&escaped, []byte(text)) // a buffer cannot fail
+	return escaped.String()
+}
+
+// Edge writes an edge between two labels. values holds the text of each attribute, and is empty where the edge has none.
+func (m *GraphMLWriter) Edge(source, target string, values [][]byte) error {
+	from, ok := m.finder.find(source, false)
+	if !ok {
+		return fmt.Errorf("graphio: the graph has no node %s", quote(source))
+	}
+	to, ok := m.finder.find(target, m.second != nil && !m.second[from])
+	if !ok {
+		return fmt.Errorf("graphio: the graph has no node %s", quote(target))
+	}
+	if len(values) != len(m.attributes) {
+		return fmt.Errorf("graphio: the edge has %d values for %d attributes", len(values), len(m.attributes))
+	}
+	return m.edge(from, to, values)
+}
+
+func (m *GraphMLWriter) edge(source, target uint32, values [][]byte) error {
+	row := append(append(m.row[:0], `<edge source="`...), m.ids[source]...)
+	row = append(append(append(row, `" target="`...), m.ids[target]...), `">`...)
+	for i, value := range values {
+		if len(value) == 0 {
+			continue
+		}
+		if row = append(row, m.tags[i]...); m.attributes[i].Type == String || bytes.ContainsAny(value, "<&>") {
+			row = append(row, escapeXML(string(value))...)
+		} else {
+			row = append(row, value...)
+		}
+		row = append(row, "</data>"...)
+	}
+	m.row = append(row, "</edge>\n"...)
+	_, err := m.out.Write(m.row)
+	return err
+}
+
+// Close ends the document. It does not close the underlying writer.
+func (m *GraphMLWriter) Close() error {
+	fmt.Fprint(m.out, "</graph>\n</graphml>\n")
+	return m.out.Flush()
+}

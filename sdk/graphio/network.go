@@ -1,0 +1,334 @@
+package graphio
+
+import (
+	"slices"
+	"strconv"
+
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/graphodds/graphodds/sdk"
+	graphv1 "github.com/graphodds/graphodds/sdk/gen/graph/v1"
+)
+
+// network collects a file whose nodes and edges have attributes. Its parser
+// reports what it finds, and graph then chooses the labels, sides and weights.
+type network struct {
+	options *Options
+	notes   *notes
+
+	// ids holds the declared nodes, and ends the ids that edges mention, which may come first.
+	ids, ends labelIndex
+	endLines  []int
+	// implicit lets an edge bring in a node that was never declared.
+	implicit bool
+	// second is set by a format that has sides of its own.
+	second []bool
+
+	edges edgeColumns
+	// directed holds the direction of each edge, once any differs from the first.
+	directed       []bool
+	firstDirection bool
+	// kind is what the file declares, and usual what its format assumes otherwise.
+	kind, usual graphv1.Kind
+
+	nodeAttributes attributeSet[nodeAttribute]
+	edgeAttributes attributeSet[edgeAttribute]
+}
+
+func readNetwork(s *source, parse func(*source, *network) error, o *Options, notes *notes) (*sdk.Graph, error) {
+	if s.text == nil {
+		return nil, invalid(0, "a workbook can hold only an edge list or a matrix")
+	}
+	if o.Source != "" || o.Target != "" {
+		return nil, invalid(0, "--source and --target pick the columns of an edge list, and this file has none")
+	}
+	n := &network{options: o, notes: notes}
+	if err := parse(s, n); err != nil {
+		return nil, err
+	}
+	return n.graph()
+}
+
+// addNode declares a node.
+func (n *network) addNode(id []byte, line int) (uint32, error) {
+	if len(id) == 0 {
+		return 0, invalid(line, "a node has no id")
+	}
+	before := len(n.ids.labels)
+	node, err := n.ids.node(id, line)
+	if err == nil && len(n.ids.labels) == before {
+		err = invalid(line, "two nodes have the id %s", quote(id))
+	}
+	return node, err
+}
+
+// addNumbered declares the nodes prefix+"1" to prefix+"count", for a parser that fills in n.edges itself.
+func (n *network) addNumbered(prefix string, count int64) {
+	for i := range count {
+		n.ids.labels = append(n.ids.labels, prefix+strconv.FormatInt(i+1, 10))
+	}
+}
+
+// addEdge adds an edge between two ids, and returns its number.
+func (n *network) addEdge(source, target []byte, line int) (int, error) {
+	if len(source) == 0 || len(target) == 0 {
+		return 0, invalid(line, "an edge needs both a source and a target")
+	}
+	var ends [2]uint32
+	for i, id := range [2][]byte{source, target} {
+		var err error
+		if ends[i], err = n.ends.node(id, line); err != nil {
+			return 0, err
+		}
+		if len(n.endLines) < len(n.ends.labels) {
+			n.endLines = append(n.endLines, line)
+		}
+	}
+	edge := len(n.edges.Sources)
+	return edge, n.edges.add(ends[0], ends[1], line)
+}
+
+// direct gives the direction of the last edge. A parser calls it for every edge or for none.
+func (n *network) direct(directed bool) {
+	switch edges := len(n.edges.Sources); {
+	case edges == 1:
+		n.firstDirection, n.kind = directed, kindOf(directed)
+	case n.directed != nil:
+		n.directed = append(n.directed, directed)
+	case directed != n.firstDirection:
+		n.directed = append(slices.Repeat([]bool{n.firstDirection}, edges-1), directed)
+	}
+}
+
+func kindOf(directed bool) graphv1.Kind {
+	if directed {
+		return sdk.Directed
+	}
+	return sdk.Undirected
+}
+
+func (n *network) labelNames() []string {
+	if n.options.Label != "" {
+		return []string{n.options.Label}
+	}
+	return []string{"label", "name"}
+}
+
+func (n *network) nodeAttribute(name string, line int) (*nodeAttribute, error) {
+	return n.nodeAttributes.get(name, line, func(name string) *nodeAttribute {
+		return &nodeAttribute{name: name, isLabel: findName(n.labelNames(), name) >= 0}
+	})
+}
+
+func (n *network) edgeAttribute(name string, line int) (*edgeAttribute, error) {
+	return n.edgeAttributes.get(name, line, func(name string) *edgeAttribute { return &edgeAttribute{name: name} })
+}
+
+func (n *network) setNode(node uint32, name string, value []byte, line int) error {
+	a, err := n.nodeAttribute(name, line)
+	if err == nil {
+		a.set(node, value)
+	}
+	return err
+}
+
+func (n *network) setEdge(edge int, name string, value []byte, line int) error {
+	a, err := n.edgeAttribute(name, line)
+	if err == nil {
+		a.set(edge, value, line)
+	}
+	return err
+}
+
+func (n *network) graph() (*sdk.Graph, error) {
+	if err := n.resolveEnds(); err != nil {
+		return nil, err
+	}
+	if err := n.chooseWeights(); err != nil {
+		return nil, err
+	}
+	n.mirrorUndirected()
+	g := &sdk.Graph{Nodes: n.ids.labels, Columns: n.edges.message(), Kind: n.kind, SecondSide: n.second}
+	if n.kind == graphv1.Kind_KIND_UNSPECIFIED && !n.options.Directed {
+		g.Kind = n.usual
+	}
+	if err := n.chooseSides(g); err != nil {
+		return nil, err
+	}
+	if g.SecondSide != nil {
+		g.Kind = sdk.Bipartite
+	}
+	return g, n.chooseLabels(g)
+}
+
+// resolveEnds turns the ends of the edges from mentions into nodes.
+func (n *network) resolveEnds() error {
+	if len(n.ends.labels) == 0 {
+		return nil
+	}
+	nodes := make([]uint32, len(n.ends.labels))
+	for i, id := range n.ends.labels {
+		declared := len(n.ids.labels)
+		var err error
+		if nodes[i], err = n.ids.node([]byte(id), n.endLines[i]); err != nil {
+			return err
+		}
+		if len(n.ids.labels) > declared && !n.implicit {
+			return invalid(n.endLines[i], "an edge ends at %s, but no node has that id", quote(id))
+		}
+	}
+	for e, source := range n.edges.Sources {
+		n.edges.Sources[e], n.edges.Targets[e] = nodes[source], nodes[n.edges.Targets[e]]
+	}
+	return nil
+}
+
+func (n *network) chooseWeights() (err error) {
+	var numeric []string
+	for _, name := range slices.Sorted(slices.Values(n.edgeAttributes.names)) {
+		if n.edgeAttributes.byName[name].couldBeWeight() {
+			numeric = append(numeric, name)
+		}
+	}
+	var weight *edgeAttribute
+	switch asked := n.options.Weight; asked {
+	case None:
+		return nil
+	case "":
+		chosen, err := chooseWeight(numeric, "edge attributes", 0)
+		if chosen < 0 {
+			return err
+		}
+		if weight = n.edgeAttributes.byName[numeric[chosen]]; weightRank(weight.name) < certainWeight {
+			n.notes.add("weights are from the edge attribute %s", quote(weight.name))
+		}
+	default:
+		if weight = n.edgeAttributes.find(asked); weight == nil {
+			return invalid(0, "--weight %s: the edges have no such attribute; those with numbers are [%s]", quote(asked), quoteAll(numeric))
+		}
+	}
+	if unused := slices.DeleteFunc(numeric, func(name string) bool { return name == weight.name || isSerialName(name) }); len(unused) > 0 {
+		n.notes.add("edge attributes not used: %s", quoteAll(unused))
+	}
+	n.edges.Weights, err = weight.weights(len(n.edges.Sources), n.notes)
+	return err
+}
+
+// mirrorUndirected makes a graph with both kinds of edge directed.
+func (n *network) mirrorUndirected() {
+	if n.directed == nil {
+		return
+	}
+	c := &n.edges
+	for e, directed := range n.directed {
+		if directed || c.Sources[e] == c.Targets[e] {
+			continue
+		}
+		c.Sources, c.Targets = append(c.Sources, c.Targets[e]), append(c.Targets, c.Sources[e])
+		if c.Weights != nil {
+			c.Weights = append(c.Weights, c.Weights[e])
+		}
+	}
+	n.kind = sdk.Directed
+	n.notes.add("the graph is directed but has %s, which became one edge each way", count(len(c.Sources)-len(n.directed), "undirected edge"))
+}
+
+func (n *network) chooseSides(g *sdk.Graph) (err error) {
+	o := n.options
+	if o.Side != "" {
+		side := n.nodeAttributes.find(o.Side)
+		switch {
+		case side != nil:
+			g.SecondSide, err = side.sides(g)
+		case o.Nodes == nil:
+			err = invalid(0, "--bipartite=%s: the nodes have no such attribute among [%s]", o.Side, quoteAll(n.nodeAttributes.names))
+		}
+		return err
+	}
+	if g.SecondSide != nil || o.Directed || len(n.edges.Sources) == 0 && !o.Bipartite {
+		return nil
+	}
+	// The first two names are those that networkx and igraph give the sides.
+	for i, name := range slices.Concat([]string{"bipartite", "type"}, slices.Sorted(slices.Values(n.nodeAttributes.names))) {
+		side := n.nodeAttributes.byName[name]
+		if side == nil || side.isLabel || len(side.kinds) > 2 {
+			continue
+		}
+		second, misfit := side.sides(g)
+		switch {
+		case misfit != nil:
+			continue
+		case o.Bipartite || i < 2 && g.Kind != sdk.Directed:
+			g.SecondSide = second
+			n.notes.add("sides are from the node attribute %s", quote(name))
+		default:
+			n.notes.add("every edge joins the two values of the node attribute %s: --bipartite takes them as the sides", quote(name))
+		}
+		return nil
+	}
+	if o.Bipartite && len(n.edges.Sources) > 0 && n.kind != graphv1.Kind_KIND_UNSPECIFIED {
+		return n.checkColumnsApart(g)
+	}
+	return nil
+}
+
+// checkColumnsApart fails unless the sources can be one side and the targets the other.
+func (n *network) checkColumnsApart(g *sdk.Graph) error {
+	isSource := make([]bool, len(g.Nodes))
+	for _, source := range n.edges.Sources {
+		isSource[source] = true
+	}
+	for _, target := range n.edges.Targets {
+		if isSource[target] {
+			return invalid(0, "no node attribute splits the graph in two, and %s is both a source and a target: "+
+				"name the attribute that gives the sides with --bipartite=ATTR", quote(g.Nodes[target]))
+		}
+	}
+	return nil
+}
+
+// chooseLabels replaces the ids by an attribute, if that tells the nodes apart.
+func (n *network) chooseLabels(g *sdk.Graph) error {
+	asked := n.options.Label
+	a := n.nodeAttributes.find(n.labelNames()...)
+	switch {
+	case asked == "id" || a == nil && asked == "":
+		return nil
+	case a == nil:
+		return invalid(0, "--label %s: the nodes have no such attribute among [%s]", quote(asked), quoteAll(n.nodeAttributes.names))
+	}
+	labels := slices.Clone(g.Nodes)
+	for i, node := range a.nodes {
+		labels[node] = norm.NFC.String(a.values[i])
+		if err := checkLabel(labels[node], 0); err != nil {
+			return err
+		}
+	}
+	shared, found := firstRepeat(labels, g.SecondSide)
+	switch {
+	case !found:
+		g.Nodes = labels
+	case asked != "":
+		return invalid(0, "--label %s: two nodes have the label %s", quote(asked), quote(shared))
+	default:
+		n.notes.add("nodes are named by their ids, since two have the %s %s", a.name, quote(shared))
+	}
+	return nil
+}
+
+// firstRepeat finds a label that two nodes of one side have. second may be nil.
+func firstRepeat(labels []string, second []bool) (label string, found bool) {
+	seen := make(map[string]uint8, len(labels))
+	for i, label := range labels {
+		side := uint8(1)
+		if second != nil && second[i] {
+			side = 2
+		}
+		sides := seen[label]
+		if sides&side != 0 {
+			return label, true
+		}
+		seen[label] = sides | side
+	}
+	return "", false
+}

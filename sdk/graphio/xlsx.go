@@ -1,0 +1,149 @@
+package graphio
+
+import (
+	"archive/zip"
+	"bytes"
+	"errors"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/xuri/excelize/v2"
+)
+
+// sheet yields the rows of a worksheet.
+type sheet struct {
+	rows *excelize.Rows
+	row  record
+	skip int
+	// budget is the bytes that cells may still hold: shared strings and far-off columns multiply a small file.
+	budget int64
+}
+
+func openSheet(s *source, o *Options, notes *notes) (rowReader, error) {
+	data, err := readWhole(s.workbook, MaxWorkbookBytes, "a workbook")
+	if err != nil {
+		return nil, err
+	}
+	limit := min(FreeExpansion+MaxExpansion*s.stored.count, MaxWorkbookBytes)
+	if err := checkArchive(data, limit); err != nil {
+		return nil, err
+	}
+	// With equal limits, excelize keeps nothing in temporary files, and so needs no closing.
+	book, err := excelize.OpenReader(bytes.NewReader(data), excelize.Options{RawCellValue: true, UnzipSizeLimit: limit, UnzipXMLSizeLimit: limit})
+	if err != nil {
+		return nil, damagedWorkbook(err)
+	}
+	name, err := chooseSheet(book, o.Sheet)
+	if err != nil {
+		return nil, err
+	}
+	if o.Sheet == "" && book.SheetCount > 1 {
+		notes.add("read the sheet %s", quote(name))
+	}
+	rows, err := book.Rows(name)
+	if err != nil {
+		return nil, damagedWorkbook(err)
+	}
+	return &sheet{rows: rows, skip: o.Skip, budget: limit}, nil
+}
+
+func damagedWorkbook(err error) error {
+	if known, ok := errors.AsType[*Error](err); ok {
+		return &Error{Message: "the workbook cannot be read: " + known.Message, Err: known.Err}
+	}
+	return invalid(0, "the workbook cannot be read: %.200q", err)
+}
+
+// checkArchive bounds the size of a workbook, and checks its XML: excelize
+// takes a syntax error for the end of a sheet.
+func checkArchive(data []byte, limit int64) error {
+	archive, err := zip.NewReader(bytes.NewReader(data), int64(len(data)))
+	if err != nil {
+		return damagedWorkbook(err)
+	}
+	if !slices.ContainsFunc(archive.File, func(part *zip.File) bool { return strings.EqualFold(path.Base(part.Name), "workbook.xml") }) {
+		return invalid(0, "this zip archive is not an xlsx workbook: unzip it, or save the sheet as xlsx or CSV")
+	}
+	// archive/zip fails a part that is longer than it declares.
+	left := uint64(limit)
+	for _, part := range archive.File {
+		if part.UncompressedSize64 > left {
+			return tooLarge(0, "the workbook unzips to more than the %d MiB allowed for its size: save the sheet as CSV", limit>>20)
+		}
+		left -= part.UncompressedSize64
+	}
+	for _, part := range archive.File {
+		if !strings.EqualFold(path.Ext(part.Name), ".xml") {
+			continue
+		}
+		r, err := part.Open()
+		if err == nil {
+			err = errors.Join(walkXML(r, anyXML{}), r.Close())
+		}
+		if err != nil {
+			return damagedWorkbook(err)
+		}
+	}
+	return nil
+}
+
+// anyXML accepts every element.
+type anyXML struct{}
+
+func (anyXML) start(*element) error       { return nil }
+func (anyXML) end(*element, []byte) error { return nil }
+
+// chooseSheet returns the sheet asked for, the only one with cells, or the one named for edges.
+func chooseSheet(book *excelize.File, asked string) (string, error) {
+	names := book.GetSheetList()
+	if len(names) > MaxAttributes {
+		return "", tooLarge(0, "the workbook has more than %d sheets", MaxAttributes)
+	}
+	if asked != "" {
+		if i := findName(names, asked); i >= 0 {
+			return names[i], nil
+		}
+		return "", invalid(0, "--sheet %s: there is no such sheet among %s", quote(asked), quoteAll(names))
+	}
+	if len(names) > 1 {
+		names = slices.DeleteFunc(names, func(name string) bool {
+			rows, err := book.Rows(name)
+			return err != nil || !rows.Next()
+		})
+	}
+	if i := max(findName(names, "edges"), findName(names, "links")); i >= 0 {
+		return names[i], nil
+	}
+	switch len(names) {
+	case 0:
+		return "", invalid(0, "the workbook is empty")
+	case 1:
+		return names[0], nil
+	}
+	return "", ambiguous(0, "the workbook has the sheets %s: pick one with --sheet", quoteAll(names))
+}
+
+func (s *sheet) next() (*record, error) {
+	for s.rows.Next() {
+		cells, err := s.rows.Columns(excelize.Options{RawCellValue: true})
+		if err != nil {
+			return nil, damagedWorkbook(err)
+		}
+		// Any cell that a sheet leaves out is blank.
+		s.row = record{fields: s.row.fields[:0], cells: MaxColumns, line: s.row.line + 1}
+		for _, cell := range cells {
+			if s.budget -= int64(len(cell) + 1); s.budget < 0 {
+				return nil, tooLarge(s.row.line, "the cells hold more than a workbook of this size may: save the sheet as CSV")
+			}
+			s.row.fields = append(s.row.fields, trim([]byte(cell)))
+		}
+		if s.row.trimEnd(); len(s.row.fields) > 0 && s.row.line > s.skip {
+			return &s.row, nil
+		}
+	}
+	if err := s.rows.Error(); err != nil {
+		return nil, damagedWorkbook(err)
+	}
+	return nil, nil
+}
