@@ -41,15 +41,7 @@ type fitCommand struct {
 	warmStart string
 	sequences bool
 	links     float64
-
-	save, saveBest fitTarget
-	graph          *sdk.Graph
-}
-
-// fitTarget is a flag that names a fit file to write.
-type fitTarget struct {
-	path string
-	file *wholefile.File
+	graph     *sdk.Graph
 }
 
 func fitAnalysis() analysis {
@@ -68,8 +60,7 @@ func (c *fitCommand) define(cmd *cobra.Command) prepareFunc {
 	flags.StringVar(&c.warmStart, "warm-start", "", "start from the saved fit in `FILE`, matching nodes by label")
 	flags.BoolVar(&c.sequences, "sequences", false, "FILE is a table of nodes and their constraints, not a graph")
 	flags.Float64Var(&c.links, "links", 0, "the `NUMBER` of links, for gravity with --sequences")
-	flags.StringVar(&c.save.path, "save", "", "write the fit and its graph to `FILE`, which other commands take in place of a graph")
-	flags.StringVar(&c.saveBest.path, "save-best", "", "if the tolerance is missed, write the best point reached to `FILE`")
+	addSaveFlags(cmd)
 	cmd.MarkFlagsMutuallyExclusive("start", "warm-start")
 	return c.prepare
 }
@@ -104,9 +95,8 @@ func (c *fitCommand) prepare(args []string, options ...sdk.Option) (*sdk.Call, e
 }
 
 // checkFlags fails before any work is done, an unwritable fit file included.
-func (c *fitCommand) checkFlags() (err error) {
+func (c *fitCommand) checkFlags() error {
 	flags := c.source.cmd.Flags()
-	detached, _ := flags.GetBool("detach")
 	switch {
 	case c.model.value == 0:
 		return missingModel()
@@ -114,32 +104,44 @@ func (c *fitCommand) checkFlags() (err error) {
 		return usagef("--links goes with --sequences: a graph has its own number of links")
 	case c.sequences && flags.Changed("weight-scale"):
 		return usagef("--weight-scale is for graphs: sequences may be fractional")
-	case detached && c.save.path+c.saveBest.path != "":
-		return usagef("a fit file holds the graph, which a job does not send back: leave out --detach to save one")
 	}
-	for _, target := range []*fitTarget{&c.save, &c.saveBest} {
-		if target.path != "" && err == nil {
-			target.file, err = wholefile.Create(target.path)
+	for _, flag := range []string{"save", "save-best"} {
+		if path, _ := flags.GetString(flag); path != "" {
+			if detached, _ := flags.GetBool("detach"); detached {
+				return usagef("--detach prints only a job id: give --%s to 'graphodds jobs wait'", flag)
+			}
+			if _, err := wholefile.Create(path); err != nil {
+				return err
+			}
 		}
 	}
-	return err
+	return nil
 }
 
-func (t fitTarget) write(fit *sdk.Fit) error {
-	if t.file == nil {
-		return nil
+// addSaveFlags adds the flags that write the result of a fit to a fit file.
+func addSaveFlags(cmd *cobra.Command) {
+	cmd.Flags().String("save", "", "write the fit to `FILE`, which other commands take in place of a graph")
+	cmd.Flags().String("save-best", "", "if the fit misses its tolerance, write the best point reached to `FILE`")
+}
+
+func saveFit(path string, fit *sdk.Fit) error {
+	file, err := wholefile.Create(path)
+	if err != nil {
+		return err
 	}
-	return t.file.Fill(func(w io.Writer) error { return sdk.WriteFit(w, fit) })
+	return file.Fill(func(w io.Writer) error { return sdk.WriteFit(w, fit) })
 }
 
 func (c *fitCommand) present(out *output, reply *sdk.Reply) (outcome, error) {
+	save, _ := out.cmd.Flags().GetString("save")
+	saveBest, _ := out.cmd.Flags().GetString("save-best")
 	fit, err := reply.Fit()
-	if missed, ok := errors.AsType[*sdk.NotConvergedError](err); ok && c.saveBest.file != nil {
+	if missed, ok := errors.AsType[*sdk.NotConvergedError](err); ok && saveBest != "" {
 		missed.Best.Graph = c.graph
-		if saveErr := c.saveBest.write(missed.Best); saveErr != nil {
+		if saveErr := saveFit(saveBest, missed.Best); saveErr != nil {
 			return outcome{}, errors.Join(saveErr, err)
 		}
-		err = fmt.Errorf("the best point is in %s, but %w", c.saveBest.path, err)
+		err = fmt.Errorf("the best point is in %s, but %w", saveBest, err)
 	}
 	if err != nil {
 		return outcome{}, err
@@ -149,9 +151,10 @@ func (c *fitCommand) present(out *output, reply *sdk.Reply) (outcome, error) {
 	if kind := summary.GetGraph().GetKind(); c.graph != nil && kind != sdk.Undirected {
 		c.graph.Kind = kind
 	}
-	fit.Graph = c.graph
-	if err := c.save.write(fit); err != nil {
-		return outcome{}, err
+	if fit.Graph = c.graph; save != "" {
+		if err := saveFit(save, fit); err != nil {
+			return outcome{}, err
+		}
 	}
 	out.noteEnsemble(summary)
 	if fit.GetObservedLinks() != 0 {

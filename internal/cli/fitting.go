@@ -136,7 +136,7 @@ func (s *graphSource) readObserved(path string) (*sdk.Graph, error) {
 }
 
 func errNoGraph(path string) error {
-	return fmt.Errorf("%s holds no graph, since it was fitted to a table of nodes", displayName(path))
+	return fmt.Errorf("%s holds no graph, since it was fitted to a table of nodes or by a job", displayName(path))
 }
 
 // readFit reads a file that must be a saved fit.
