@@ -105,17 +105,12 @@ func (s *Server) handle(method *rpc.Method, stream grpc.ServerStream) error {
 	if err := stream.RecvMsg(request); err != nil {
 		return err
 	}
-	// A plan copies and indexes parts of its request, and drops most of that.
-	ticket := admission.FromContext(ctx)
-	decoded := ticket.Held()
-	if err := ticket.Resize(ctx, 2*decoded); err != nil {
-		return err
-	}
 	work, err := method.Prepare(request)
 	if err != nil {
 		return err
 	}
-	if err := ticket.Resize(ctx, decoded); err != nil {
+	ticket := admission.FromContext(ctx)
+	if err := ticket.Resize(ctx, ticket.Held()/planningFactor); err != nil {
 		return err
 	}
 	queue := s.observer.phases(ctx, method)

@@ -25,6 +25,9 @@ const (
 	unreservedBytes = 64 << 10
 	// pieceBytes is how much of a request is in flight, and must arrive within the stall timeout.
 	pieceBytes = 1 << 20
+	// planningFactor times a decoded request is room for it and for planning,
+	// which indexes and copies parts of it and then drops most of that.
+	planningFactor = 2
 	// slowAfter is how long a call waits for its client before it lends out its slot.
 	slowAfter = 50 * time.Millisecond
 	// impatience divides the stall timeout while others wait for a call's memory.
@@ -65,7 +68,7 @@ func (s *guardedStream) SendMsg(response any) error {
 	return s.watch(func() error { return s.ServerStream.SendMsg(response) })
 }
 
-// RecvMsg leaves the stream's ticket holding the decoded message, in place of any before it.
+// RecvMsg leaves the stream's ticket holding room for the message, in place of any before it.
 func (s *guardedStream) RecvMsg(request any) error {
 	if err := s.ticket.Resize(s.ctx, 0); err != nil {
 		return err
@@ -78,25 +81,25 @@ func (s *guardedStream) RecvMsg(request any) error {
 	if err != nil {
 		return err
 	}
-	return decode(s.ctx, s.ticket, data, request.(proto.Message), int64(size), 0)
+	return decode(s.ctx, s.ticket, data, request.(proto.Message), 0)
 }
 
-// Decode unmarshals a request once ticket has grown by the memory that it will take.
+// Decode unmarshals a request, once ticket has grown by the memory that it and its plan will take.
 func Decode(ctx context.Context, ticket *admission.Ticket, data []byte, request proto.Message) error {
-	held := ticket.Held()
-	return decode(ctx, ticket, data, request, held, held)
+	return decode(ctx, ticket, data, request, ticket.Held())
 }
 
-// decode reserves the decoded size and, besides it, so many bytes during decoding and after.
-func decode(ctx context.Context, ticket *admission.Ticket, data []byte, request proto.Message, during, after int64) error {
+// decode leaves ticket holding room for a request and its plan, on top of kept bytes.
+func decode(ctx context.Context, ticket *admission.Ticket, data []byte, request proto.Message, kept int64) error {
 	decoded := rpc.DecodedSize(data, request)
-	if err := ticket.Resize(ctx, decoded+during); err != nil {
+	planned := kept + planningFactor*decoded
+	if err := ticket.Resize(ctx, max(planned, decoded+int64(len(data)))); err != nil {
 		return err
 	}
 	if err := rpc.Unmarshal(data, request); err != nil {
 		return err
 	}
-	return ticket.Resize(ctx, decoded+after)
+	return ticket.Resize(ctx, planned)
 }
 
 func (s *guardedStream) readHeader() (size int, err error) {
@@ -125,7 +128,7 @@ func (s *guardedStream) readBody(size int) ([]byte, error) {
 	}
 	// Columns of edges decode to twice their size. Asking for that now makes a
 	// crowd wait before it sends, instead of being turned away after.
-	if err := s.ticket.Resize(s.ctx, min(3*int64(size), s.ticket.Capacity())); err != nil {
+	if err := s.ticket.Resize(s.ctx, min(2*planningFactor*int64(size), s.ticket.Capacity())); err != nil {
 		return nil, err
 	}
 	data := make([]byte, size)
