@@ -1,147 +1,151 @@
-// Package table writes rows as aligned text, CSV or JSON.
+// Package table writes rows as aligned text, CSV, TSV, JSON or GraphML.
 package table
 
 import (
-	"bufio"
 	"encoding/json"
 	"io"
-	"math"
 	"strconv"
-	"strings"
-	"text/tabwriter"
+
+	"github.com/graphodds/graphodds/sdk"
+	"github.com/graphodds/graphodds/sdk/graphio"
 )
 
 // Format is a way to write a table.
 type Format string
 
-// The formats.
+// The formats. GraphML needs [NewGraph].
 const (
-	Text Format = "table"
-	CSV  Format = "csv"
-	JSON Format = "json"
+	Text    Format = "table"
+	CSV     Format = "csv"
+	TSV     Format = "tsv"
+	JSON    Format = "json"
+	GraphML Format = "graphml"
 )
+
+// flushBytes is how much is gathered before a write. Until a table has that
+// much, or is closed, it writes nothing: not even its header.
+const flushBytes = 64 << 10
+
+// cell is one value of a row. Its kind is empty if it is blank.
+type cell struct {
+	kind graphio.AttributeType
+	// text is the value of a string, and digits that of any other kind.
+	text   string
+	digits []byte
+}
+
+// An encoder writes one format.
+type encoder interface {
+	row(cells []cell) error
+	close(summary json.RawMessage) error
+}
 
 // Writer writes a table cell by cell. Its first error is kept and returned by
 // [Writer.EndRow] and [Writer.Close].
 type Writer struct {
-	format  Format
-	out     *bufio.Writer
-	aligner *tabwriter.Writer
-	columns []string
-	row     []byte
-	cells   int
-	rows    int
+	encoder encoder
+	cells   []cell
+	filled  int
+	err     error
 }
 
 // New starts a table.
 func New(out io.Writer, format Format, columns ...string) *Writer {
-	w := &Writer{format: format, columns: columns}
-	if format == Text {
-		w.aligner = tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
-		out = w.aligner
+	return NewGraph(out, format, nil, columns...)
+}
+
+// NewGraph starts a table of the edges among some nodes. Its columns include source and target.
+func NewGraph(out io.Writer, format Format, nodes *sdk.Graph, columns ...string) *Writer {
+	w := &Writer{cells: make([]cell, len(columns))}
+	switch format {
+	case Text:
+		w.encoder = newAligned(out, columns)
+	case TSV:
+		w.encoder = newDelimited(out, '\t', columns)
+	case JSON:
+		w.encoder = newObjects(out, columns)
+	case GraphML:
+		w.encoder, w.err = newEdges(out, nodes, columns)
+	default:
+		w.encoder = newDelimited(out, ',', columns)
 	}
-	w.out = bufio.NewWriterSize(out, 64<<10)
-	if format == JSON {
-		_, _ = w.out.WriteString(`{"rows":[`)
-		return w
-	}
-	for _, column := range columns {
-		w.Text(column)
-	}
-	_ = w.EndRow()
 	return w
 }
 
-func (w *Writer) startCell() {
-	switch {
-	case w.format == JSON && w.cells == 0:
-		if w.rows > 0 {
-			w.row = append(w.row, ',')
-		}
-		w.row = append(w.row, "\n{"...)
-	case w.cells == 0:
-	case w.format == Text:
-		w.row = append(w.row, '\t')
-	default:
-		w.row = append(w.row, ',')
-	}
-	if w.format == JSON {
-		w.row = append(strconv.AppendQuote(w.row, w.columns[w.cells]), ':')
-	}
-	w.cells++
+func (w *Writer) next(kind graphio.AttributeType) *cell {
+	c := &w.cells[w.filled]
+	w.filled++
+	c.kind, c.digits = kind, c.digits[:0]
+	return c
 }
 
 // Text adds a cell of text.
 func (w *Writer) Text(text string) *Writer {
-	w.startCell()
-	switch {
-	case w.format == JSON:
-		quoted, _ := json.Marshal(text)
-		w.row = append(w.row, quoted...)
-	case w.format == CSV && strings.ContainsAny(text, ",\"\r\n"):
-		w.row = append(w.row, `"`+strings.ReplaceAll(text, `"`, `""`)+`"`...)
-	default:
-		w.row = append(w.row, text...)
-	}
+	w.next(graphio.String).text = text
 	return w
 }
 
 // Float adds a number with enough digits to read back exactly.
 func (w *Writer) Float(value float64) *Writer {
-	if w.format == JSON && (math.IsNaN(value) || math.IsInf(value, 0)) {
-		return w.Text(strconv.FormatFloat(value, 'g', -1, 64))
-	}
-	if value == math.Trunc(value) && math.Abs(value) < 1<<53 {
-		return w.Int(int64(value))
-	}
-	w.startCell()
-	w.row = strconv.AppendFloat(w.row, value, 'g', -1, 64)
+	c := w.next(graphio.Double)
+	c.digits = graphio.AppendNumber(c.digits, value)
 	return w
 }
 
 // Int adds a whole number.
 func (w *Writer) Int(value int64) *Writer {
-	w.startCell()
-	w.row = strconv.AppendInt(w.row, value, 10)
+	c := w.next(graphio.Long)
+	c.digits = strconv.AppendInt(c.digits, value, 10)
 	return w
 }
 
 // Bool adds true or false.
 func (w *Writer) Bool(value bool) *Writer {
-	w.startCell()
-	w.row = strconv.AppendBool(w.row, value)
+	c := w.next(graphio.Boolean)
+	c.digits = strconv.AppendBool(c.digits, value)
 	return w
 }
 
 // Blank adds a cell that has no value.
 func (w *Writer) Blank() *Writer {
-	w.startCell()
-	if w.format == JSON {
-		w.row = append(w.row, "null"...)
-	}
+	w.next("")
 	return w
 }
 
-// EndRow writes the cells added since the last row.
+// EndRow writes the cells added since the last row. Any that are missing are blank.
 func (w *Writer) EndRow() error {
-	end := byte('\n')
-	if w.format == JSON {
-		end = '}'
+	for w.filled < len(w.cells) {
+		w.Blank()
 	}
-	w.row = append(w.row, end)
-	_, err := w.out.Write(w.row)
-	w.row, w.cells = w.row[:0], 0
-	w.rows++
-	return err
+	if w.filled = 0; w.err == nil {
+		w.err = w.encoder.row(w.cells)
+	}
+	return w.err
 }
 
 // Close ends the table. Only JSON has a place for the summary.
 func (w *Writer) Close(summary json.RawMessage) error {
-	if w.format == JSON {
-		_, _ = w.out.WriteString("\n],\"summary\":" + string(summary) + "}\n")
+	if w.err == nil {
+		w.err = w.encoder.close(summary)
 	}
-	if err := w.out.Flush(); err != nil || w.aligner == nil {
-		return err
-	}
-	return w.aligner.Flush()
+	return w.err
 }
+
+// buffer gathers whole rows.
+type buffer struct {
+	out  io.Writer
+	data []byte
+}
+
+// flush writes the rows if they have at least so many bytes.
+func (b *buffer) flush(least int) error {
+	if len(b.data) < least {
+		return nil
+	}
+	_, err := b.out.Write(b.data)
+	b.data = b.data[:0]
+	return err
+}
+
+// finite reports whether a number's digits are not NaN, +Inf or -Inf.
+func (c *cell) finite() bool { return c.digits[len(c.digits)-1] <= '9' }
