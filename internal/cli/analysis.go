@@ -37,6 +37,9 @@ func (a analysis) command() *cobra.Command {
 	job := addDetachFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		defer out.bar.clear()
+		if err := out.prepare(); err != nil {
+			return err
+		}
 		call, err := prepare(args, sdk.OnProgress(out.bar.update))
 		if err != nil {
 			return err

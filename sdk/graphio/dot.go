@@ -30,6 +30,9 @@ func parseDOT(s *source, n *network) error {
 	if err != nil {
 		return err
 	}
+	if bytes.IndexByte(data, '\n') < 0 {
+		data = bytes.ReplaceAll(data, []byte{'\r'}, []byte{'\n'})
+	}
 	// The parser recurses once for each nested subgraph or chained edge, and only this bounds its stack.
 	if bytes.Count(data, []byte("{"))+bytes.Count(data, []byte("--"))+bytes.Count(data, []byte("->")) > MaxDOTSteps {
 		return tooLarge(0, "a DOT file may have at most %d subgraphs and edge operators: save the graph as an edge list", MaxDOTSteps)

@@ -16,7 +16,16 @@ type edgeList struct {
 	edges edgeColumns
 	// firstLine is the line of the first edge.
 	firstLine int
+
+	// The edges whose labels have yet to be looked up: two ends and one line
+	// for each. The ends are slices of text.
+	ends  [][]byte
+	lines []int
+	text  []byte
 }
+
+// batchEdges is how many edges have their labels looked up together.
+const batchEdges = 64
 
 // readEdgeList reads the rows of g as edges. known holds labels that are sure to be nodes.
 func readEdgeList(g *grid, o *Options, known []string, notes *notes) (*sdk.Graph, error) {
@@ -61,12 +70,13 @@ func declaredKind(comments []string) (kind graphv1.Kind, konect bool) {
 func (l *edgeList) readRows() error {
 	for {
 		row, err := l.grid.next()
-		if row == nil || err != nil {
-			return err
-		}
-		if row.marked {
+		switch {
+		case err != nil:
+		case row == nil:
+			return l.lookUp()
+		case row.marked:
 			err = l.body.checkMarked(row)
-		} else {
+		default:
 			err = l.readRow(row)
 		}
 		if err != nil {
@@ -83,14 +93,6 @@ func (l *edgeList) readRow(row *record) error {
 	if len(from) == 0 || len(to) == 0 || len(row.fields) > l.width {
 		return l.misfit(row)
 	}
-	source, err := l.index.node(from, row.line)
-	if err != nil {
-		return err
-	}
-	target, err := l.index.node(to, row.line)
-	if err != nil {
-		return err
-	}
 	if l.weight >= 0 {
 		weight, ok := l.grid.numbers.read(row.field(l.weight), row.line)
 		if !ok {
@@ -98,7 +100,35 @@ func (l *edgeList) readRow(row *record) error {
 		}
 		l.edges.Weights = push(l.edges.Weights, weight)
 	}
-	return l.edges.add(source, target, row.line)
+	start := len(l.text)
+	l.text = append(append(l.text, from...), to...)
+	l.ends = append(l.ends, l.text[start:start+len(from)], l.text[start+len(from):])
+	if l.lines = append(l.lines, row.line); len(l.lines) < batchEdges && len(l.text) < MaxLabelBytes {
+		return nil
+	}
+	return l.lookUp()
+}
+
+// lookUp adds the waiting edges.
+func (l *edgeList) lookUp() error {
+	if len(l.lines) > 0 {
+		l.index.warm(l.ends)
+	}
+	for i, line := range l.lines {
+		source, err := l.index.node(l.ends[2*i], line)
+		if err != nil {
+			return err
+		}
+		target, err := l.index.node(l.ends[2*i+1], line)
+		if err != nil {
+			return err
+		}
+		if err := l.edges.add(source, target, line); err != nil {
+			return err
+		}
+	}
+	l.ends, l.lines, l.text = l.ends[:0], l.lines[:0], l.text[:0]
+	return nil
 }
 
 func badWeight(text []byte) string {

@@ -82,8 +82,7 @@ func (g *grid) takeHeader(o *Options, notes *notes) (heading, error) {
 	h := heading{row: row, proven: o.Header == WithHeader || named && over > 0}
 	if !h.proven && !named && (over == 0 || under > 0 || slices.ContainsFunc(row.fields, isFaultyNumber)) {
 		first := g.rows[0]
-		// A number above the weights shows an edge, unless the row just numbers the columns.
-		return heading{names: g.commentedNames(), row: first, proven: len(first.fields) > 2 && isNumber(first.fields[2]) && !countsUp(first)}, nil
+		return heading{names: g.commentedNames(), row: first, proven: hasWeight(first)}, nil
 	}
 	for _, above := range g.rows[:at] {
 		if body.fits(above) && filled(above) > 1 {
@@ -114,14 +113,12 @@ var faultyNumber = lazyPattern(`(?i)^(n/?a|nan|null|none|nil|[+-]?inf(inity)?|mi
 // isFaultyNumber reports whether a cell is a failed attempt at a number, which names no column.
 func isFaultyNumber(field []byte) bool { return faultyNumber().Match(field) }
 
-// countsUp reports whether a row is 0, 1, 2 and so on, as pandas heads unnamed columns.
-func countsUp(row *record) bool {
-	for i, field := range row.fields {
-		if string(field) != strconv.Itoa(i) {
-			return false
-		}
-	}
-	return true
+// hasWeight reports whether a row has a third field that is a number, and that no header would have:
+// not a year, nor the last of 0, 1, 2, as pandas heads unnamed columns.
+func hasWeight(row *record) bool {
+	whole, _ := parseWhole(row.field(2))
+	countsUp := whole == 2 && string(row.fields[0]) == "0" && string(row.fields[1]) == "1"
+	return isNumber(row.field(2)) && !countsUp && (whole < 1800 || whole > 2100)
 }
 
 // commentedNames returns the column names in the last comment above the table, if it has them.
@@ -159,8 +156,9 @@ func (h heading) verify(list *edgeList, known []string) error {
 		return nil
 	}
 	others := list.index.labels[first+1:]
+	symbols := slices.Contains([]string{"uv", "ij", "st"}, fold(ends[0]+ends[1]))
 	for _, label := range ends {
-		if !slices.Contains(known, label) && !slices.ContainsFunc(others, func(other string) bool { return alike(label, other) }) {
+		if !slices.Contains(known, label) && (symbols || !slices.ContainsFunc(others, func(other string) bool { return alike(label, other) })) {
 			return ambiguous(h.row.line, "%s could be an edge or the names of the columns, since neither occurs again: %s", quoteAll(ends), settle)
 		}
 	}

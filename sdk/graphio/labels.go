@@ -6,7 +6,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 )
 
-// labelIndex numbers labels in order of first mention.
+// labelIndex numbers labels in order of first mention, with their accents composed.
 //
 // Looking labels up is most of the work of reading a large list, and most of
 // that is waiting for memory. A Go map misses the cache three times for each
@@ -21,6 +21,8 @@ type labelIndex struct {
 	seed  maphash.Seed
 	// byNumber holds node+1 for some of the labels that are whole numbers, and otherwise 0.
 	byNumber []uint32
+	// touched keeps the loads of warm from being optimised away.
+	touched byte
 }
 
 type slot struct {
@@ -70,6 +72,35 @@ func (x *labelIndex) grow() {
 	}
 }
 
+// warm brings into the cache what looking up some labels will need. Its loads
+// do not wait for one another, as those of one lookup after another would.
+func (x *labelIndex) warm(texts [][]byte) {
+	if len(x.labels) < 1<<14 {
+		return
+	}
+	var homes [2 * batchEdges]int
+	var labels [2 * batchEdges]string
+	count := 0
+	for _, text := range texts {
+		if _, whole := parseWhole(text); !whole || len(text) > 7 {
+			homes[count] = x.home(x.key(text).hash)
+			count++
+		}
+	}
+	for i, home := range homes[:count] {
+		homes[i] = int(x.slots[home].node)
+	}
+	if len(texts[0]) <= 8 {
+		return
+	}
+	for i, node := range homes[:count] {
+		labels[i] = x.labels[node]
+	}
+	for _, label := range labels[:count] {
+		x.touched += label[0] + label[len(label)-1]
+	}
+}
+
 // has reports whether a label has been added.
 func (x *labelIndex) has(label string) bool {
 	return x.slots != nil && x.probe(x.key([]byte(label)), []byte(label)).hash != 0
@@ -104,9 +135,10 @@ func (x *labelIndex) hashedNode(text []byte, cell bool, line int) (uint32, error
 	}
 	label := string(text)
 	if cell {
-		if label = cellLabel(label); label != string(text) {
-			return x.hashedNode([]byte(label), false, line)
-		}
+		label = unguard(label)
+	}
+	if label = norm.NFC.String(label); label != string(text) {
+		return x.hashedNode([]byte(label), false, line)
 	}
 	if s.hash == 0 {
 		if err := checkLabel(label, line); err != nil {

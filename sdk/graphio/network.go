@@ -266,7 +266,7 @@ func (n *network) chooseSides(g *sdk.Graph) (err error) {
 		}
 		return nil
 	}
-	if o.Bipartite && len(n.edges.Sources) > 0 && n.kind != graphv1.Kind_KIND_UNSPECIFIED {
+	if o.Bipartite && !n.implicit {
 		return n.checkColumnsApart(g)
 	}
 	return nil

@@ -14,7 +14,7 @@ import (
 // File is a file being written. Until [File.Commit], whatever is at its path stays as it was.
 type File struct {
 	path string
-	// target is where path leads, and is empty for a device or a pipe, which is written directly.
+	// target is where path leads, and is empty for a device, a pipe or an open stream, which is written directly.
 	target string
 	// mode is that of the file being replaced, if there is one.
 	mode fs.FileMode
@@ -32,7 +32,7 @@ func Create(path string) (*File, error) {
 		return nil, f.failure(err)
 	case info.IsDir():
 		return nil, f.failure(syscall.EISDIR)
-	case !info.Mode().IsRegular():
+	case !info.Mode().IsRegular() || path == "/dev/stdout" || path == "/dev/stderr" || filepath.Dir(path) == "/dev/fd":
 		f.target = ""
 		return f, nil
 	default:
@@ -63,7 +63,7 @@ func (f *File) open() (err error) {
 	switch {
 	case f.file != nil:
 	case f.target == "":
-		f.file, err = os.OpenFile(f.path, os.O_WRONLY, 0)
+		f.file, err = os.OpenFile(f.path, os.O_WRONLY|os.O_APPEND, 0)
 	default:
 		draft := filepath.Join(filepath.Dir(f.target), ".graphodds-"+rand.Text())
 		if f.file, err = os.OpenFile(draft, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666); err == nil && f.mode != 0 {
