@@ -14,8 +14,8 @@ import (
 // Quicker calls share a part, and do not spread.
 const PartSeconds = 0.25
 
-// Spreads reports whether a call hands its tasks to other workers.
-func Spreads(work *rpc.Work) bool { return work.Tasks != nil && work.Cost.Seconds > PartSeconds }
+// spreads reports whether a call hands its tasks to other workers.
+func spreads(work *rpc.Work) bool { return work.Tasks != nil && work.Cost.Seconds > PartSeconds }
 
 // call is a stored request that has been admitted. Its ticket must be released.
 type call struct {

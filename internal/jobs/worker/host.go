@@ -25,6 +25,7 @@ type host struct {
 	close context.CancelFunc
 	// rooted says that the call's root is on this worker.
 	rooted bool
+	opened time.Time
 	// ready is closed once either call and prepare, or else err, are set.
 	ready   chan struct{}
 	call    *call
@@ -105,7 +106,7 @@ func (w *Worker) host(single store.Part) *host {
 	if h := w.hosts[keyOf(single)]; h != nil && h.ctx.Err() == nil {
 		return h
 	}
-	h := &host{ready: make(chan struct{})}
+	h := &host{opened: time.Now(), ready: make(chan struct{})}
 	h.ctx, h.close = w.store.WhileWanted(w.ctx, single.Job, single.Calls)
 	w.register(single, h)
 	w.running.Go(func() { w.keep(single, h) })
@@ -134,13 +135,13 @@ func (w *Worker) keep(single store.Part, h *host) {
 	}
 	close(h.ready)
 	defer h.close()
-	for since := time.Now(); ; {
+	for {
 		select {
 		case <-h.ctx.Done():
 			return
 		case <-time.After(idleCheck):
 		}
-		if err == nil && h.dispensable() || err != nil && time.Since(since) > idleTime {
+		if err == nil && h.dispensable() || err != nil && time.Since(h.opened) > idleTime {
 			return
 		}
 	}

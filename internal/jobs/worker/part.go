@@ -15,7 +15,7 @@ import (
 )
 
 // takePart runs a part, and removes it from the queue only once its calls have ended.
-func (w *Worker) takePart(lease *store.Lease[store.Part], free func()) {
+func (w *Worker) takePart(lease *store.Lease[store.Part], s slot) {
 	part := lease.Item
 	if _, running := w.parts.LoadOrStore(keyOf(part), true); running {
 		lease.Drop() // renewals were lost while NATS was away; the first lease is still being renewed
@@ -32,7 +32,7 @@ func (w *Worker) takePart(lease *store.Lease[store.Part], free func()) {
 	case need.Lost > 0 && part.Calls.Len() > 1:
 		err = w.split(part)
 	default:
-		if err = w.attempt(part, need, free); !w.store.Need(part.Job, part.Calls).Wanted {
+		if err = w.attempt(part, need, s); !w.store.Need(part.Job, part.Calls).Wanted {
 			err = nil
 		}
 	}
@@ -55,7 +55,7 @@ func (w *Worker) split(part store.Part) error {
 
 // attempt runs a part's calls and commits their results, failures included. It
 // returns an error only if it was interrupted.
-func (w *Worker) attempt(part store.Part, need store.Need, free func()) error {
+func (w *Worker) attempt(part store.Part, need store.Need, s slot) error {
 	ctx, cancel := w.store.WhileWanted(w.ctx, part.Job, part.Calls)
 	defer cancel()
 	// The last attempt runs alone, so that no call is blamed for what another did to its worker.
@@ -71,6 +71,9 @@ func (w *Worker) attempt(part store.Part, need store.Need, free func()) error {
 		w.server.Log().Warn("a job lost its worker", "job", part.Job, "call", part.Calls.From, "times", need.Lost)
 	}
 
+	if part.Calls.Len() > 1 {
+		s.settle() // these calls are quick, and the next part need not wait for this one's write to disk
+	}
 	attempt, err := w.store.Begin(ctx, part)
 	defer attempt.Close(ctx)
 	if err != nil {
@@ -82,10 +85,13 @@ func (w *Worker) attempt(part store.Part, need store.Need, free func()) error {
 		if need.Calls == 1 {
 			out.report = func(progress []byte) { w.store.Report(part.Job, progress) }
 		}
-		if need.Lost < w.attempts {
-			spread, err = w.runCall(ctx, single, requests, need.Started, out.send)
-		} else {
+		var c *call
+		if need.Lost >= w.attempts {
 			err = workerLost(need.Lost)
+		} else if c, err = w.admit(ctx, single, requests); err == nil {
+			s.settle()
+			spread = spreads(c.work)
+			err = w.run(ctx, single, c, need.Started, out.send)
 		}
 		if ctx.Err() != nil {
 			return ctx.Err()
@@ -94,7 +100,7 @@ func (w *Worker) attempt(part store.Part, need store.Need, free func()) error {
 			return err
 		}
 	}
-	free()
+	s.free()
 	if err := attempt.Commit(w.ctx); err != nil {
 		return err
 	}
@@ -104,24 +110,18 @@ func (w *Worker) attempt(part store.Part, need store.Need, free func()) error {
 	return nil
 }
 
-// runCall runs one call as a direct call would, and reports whether it spread its work.
-func (w *Worker) runCall(
-	ctx context.Context, single store.Part, requests *store.Reader, replay bool, send func(proto.Message) error,
-) (spread bool, err error) {
-	c, err := w.admit(ctx, single, requests)
-	if err != nil {
-		return false, err
-	}
+// run runs an admitted call just as a direct call runs.
+func (w *Worker) run(ctx context.Context, single store.Part, c *call, replay bool, send func(proto.Message) error) error {
 	defer c.ticket.Release()
-	if !Spreads(c.work) {
-		return false, w.server.Run(ctx, c.method, c.work, send, nil)
+	if !spreads(c.work) {
+		return w.server.Run(ctx, c.method, c.work, send, nil)
 	}
 	r, err := w.newRoot(ctx, single, c, replay)
 	if err != nil {
-		return false, err
+		return err
 	}
 	defer r.close()
-	return true, w.server.Run(ctx, c.method, c.work, send, r.spread)
+	return w.server.Run(ctx, c.method, c.work, send, r.spread)
 }
 
 func workerLost(times int) error {

@@ -3,29 +3,37 @@ package worker
 import (
 	"context"
 	"errors"
+	"math/rand/v2"
 	"time"
 
 	"github.com/graphodds/graphodds/internal/jobs/store"
 	"github.com/graphodds/graphodds/internal/parallel"
 )
 
-// patience is how long a task waits for room before it is left to another
-// worker. The worker of its root always has room, so no two can deadlock.
+// patience is how long a new host may take to get ready before its tasks are
+// left to other workers. A root's own host is always ready, so nothing deadlocks.
 const patience = 100 * time.Millisecond
 
 var errNoRoom = errors.New("no room for the task")
 
 // takeTask answers a task, or else leaves it to another worker.
-func (w *Worker) takeTask(lease *store.Lease[store.Task], free func()) {
+func (w *Worker) takeTask(lease *store.Lease[store.Task], s slot) {
+	s.settle()
 	task := lease.Item
 	need, err := w.need(task.Part, false)
 	if err == nil && need.Wanted {
-		err = w.answer(lease, free)
+		err = w.answer(lease, s.free)
 	}
-	if err != nil && (w.ctx.Err() != nil || w.store.Need(task.Part.Job, task.Part.Calls).Wanted) {
-		w.store.Decline(w.ctx, lease)
-	} else {
+	if err == nil || w.ctx.Err() == nil && !w.store.Need(task.Part.Job, task.Part.Calls).Wanted {
 		lease.Done()
+		return
+	}
+	w.store.Decline(w.ctx, lease)
+	// The slot rests so that the task goes elsewhere, and for a random time so
+	// that two workers do not keep getting each other's tasks in step.
+	select {
+	case <-time.After(rand.N(2 * patience)):
+	case <-w.ctx.Done():
 	}
 }
 
@@ -61,22 +69,25 @@ func (w *Worker) answer(lease *store.Lease[store.Task], free func()) error {
 	return w.store.Reply(ctx, task, answer)
 }
 
-// enter waits briefly until a host is ready and no call has the worker to itself.
+// enter fails unless a host is soon ready and no call has the worker to itself.
 func (w *Worker) enter(h *host) (leave func(), err error) {
 	if h.rooted {
 		return func() {}, nil
 	}
-	ctx, cancel := context.WithTimeout(h.ctx, patience)
+	ctx, cancel := context.WithDeadline(h.ctx, h.opened.Add(patience))
 	defer cancel()
 	select {
 	case <-h.ready:
 	case <-ctx.Done():
-		return nil, errNoRoom
 	}
-	if w.company.Acquire(ctx, 1) != nil {
-		return nil, errNoRoom
+	select {
+	case <-h.ready:
+		if w.company.TryAcquire(1) {
+			return func() { w.company.Release(1) }, nil
+		}
+	default:
 	}
-	return func() { w.company.Release(1) }, nil
+	return nil, errNoRoom
 }
 
 func (w *Worker) runTask(h *host, task store.Task) ([]byte, error) {

@@ -94,20 +94,31 @@ func (w *Worker) Stop(ctx context.Context) {
 	}
 }
 
-// pull takes an item only when a thread is free for it, so that none waits here
-// while another worker is idle. take calls free once it has done its computing.
-func pull[Item any](w *Worker, queue *store.Queue[Item], take func(lease *store.Lease[Item], free func())) {
-	slots := semaphore.NewWeighted(int64(w.server.Threads()))
-	for slots.Acquire(w.ctx, 1) == nil {
+// A slot is the thread for which an item was taken. Its functions may be called more than once.
+type slot struct {
+	// settle says that the item is not waiting for room, so another may be taken.
+	settle func()
+	// free says that the item has done its computing.
+	free func()
+}
+
+// pull takes an item only when there is room for it, so that few wait here
+// while another worker is idle.
+func pull[Item any](w *Worker, queue *store.Queue[Item], take func(*store.Lease[Item], slot)) {
+	threads := semaphore.NewWeighted(int64(w.server.Threads()))
+	for threads.Acquire(w.ctx, 1) == nil {
 		lease, err := queue.Next(w.ctx)
 		if err != nil {
 			return
 		}
+		settled := make(chan struct{})
+		s := slot{sync.OnceFunc(func() { close(settled) }), sync.OnceFunc(func() { threads.Release(1) })}
 		w.running.Go(func() {
-			free := sync.OnceFunc(func() { slots.Release(1) })
-			defer free()
-			take(lease, free)
+			defer s.settle()
+			defer s.free()
+			take(lease, s)
 		})
+		<-settled
 	}
 }
 
