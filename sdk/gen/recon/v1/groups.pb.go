@@ -32,7 +32,7 @@ type GroupsRequest struct {
 	Seed *uint64 `protobuf:"varint,2,opt,name=seed,proto3,oneof" json:"seed,omitempty"`
 	// How much sampling to do.
 	Sampling *Sampling `protobuf:"bytes,3,opt,name=sampling,proto3" json:"sampling,omitempty"`
-	// Stop sampling at the end of the round in which this much time has passed.
+	// Stop sampling after about this long, between two rounds.
 	TimeBudget *durationpb.Duration `protobuf:"bytes,4,opt,name=time_budget,json=timeBudget,proto3" json:"time_budget,omitempty"`
 	// Also send an `Overview` of the consensus partition.
 	Overview      bool `protobuf:"varint,5,opt,name=overview,proto3" json:"overview,omitempty"`

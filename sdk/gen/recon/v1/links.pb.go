@@ -41,9 +41,9 @@ type LinksRequest struct {
 	Pairs []*v1.NodePair `protobuf:"bytes,6,rep,name=pairs,proto3" json:"pairs,omitempty"`
 	// How much sampling to do.
 	Sampling *Sampling `protobuf:"bytes,7,opt,name=sampling,proto3" json:"sampling,omitempty"`
-	// Stop sampling at the end of the round in which this much time has passed.
+	// Stop sampling after about this long, between two rounds.
 	TimeBudget *durationpb.Duration `protobuf:"bytes,8,opt,name=time_budget,json=timeBudget,proto3" json:"time_budget,omitempty"`
-	// Also send the nodes, a representative partition and an `Overview`.
+	// Also send the nodes, a representative partition and an `Overview`. The baseline has none.
 	Overview      bool `protobuf:"varint,9,opt,name=overview,proto3" json:"overview,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -506,9 +506,9 @@ type LinksSummary struct {
 	Diagnostics *Diagnostics `protobuf:"bytes,4,opt,name=diagnostics,proto3" json:"diagnostics,omitempty"`
 	// The rows sent.
 	Rows uint64 `protobuf:"varint,5,opt,name=rows,proto3" json:"rows,omitempty"`
-	// For `top`, the non-links that were ranked. `METHOD_STACKED` ranks only
-	// promising candidates in a large graph; otherwise this counts every non-link.
-	Candidates    uint64 `protobuf:"varint,6,opt,name=candidates,proto3" json:"candidates,omitempty"`
+	// For `top`, the graph was too large to score or rule out every non-link, so
+	// the missing links are the best of the promising ones.
+	TopIncomplete bool `protobuf:"varint,6,opt,name=top_incomplete,json=topIncomplete,proto3" json:"top_incomplete,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -578,11 +578,11 @@ func (x *LinksSummary) GetRows() uint64 {
 	return 0
 }
 
-func (x *LinksSummary) GetCandidates() uint64 {
+func (x *LinksSummary) GetTopIncomplete() bool {
 	if x != nil {
-		return x.Candidates
+		return x.TopIncomplete
 	}
-	return 0
+	return false
 }
 
 var File_graphodds_recon_v1_links_proto protoreflect.FileDescriptor
@@ -627,16 +627,14 @@ const file_graphodds_recon_v1_links_proto_rawDesc = "" +
 	"\bobserved\x18\x03 \x03(\bR\bobserved\x12\x16\n" +
 	"\x06scores\x18\x04 \x03(\x01R\x06scores\x12\x1d\n" +
 	"\n" +
-	"std_errors\x18\x05 \x03(\x01R\tstdErrors\"\x85\x02\n" +
+	"std_errors\x18\x05 \x03(\x01R\tstdErrors\"\x8c\x02\n" +
 	"\fLinksSummary\x126\n" +
 	"\x05graph\x18\x01 \x01(\v2 .graphodds.graph.v1.GraphSummaryR\x05graph\x12\x12\n" +
 	"\x04seed\x18\x02 \x01(\x04R\x04seed\x122\n" +
 	"\x06method\x18\x03 \x01(\x0e2\x1a.graphodds.recon.v1.MethodR\x06method\x12A\n" +
 	"\vdiagnostics\x18\x04 \x01(\v2\x1f.graphodds.recon.v1.DiagnosticsR\vdiagnostics\x12\x12\n" +
-	"\x04rows\x18\x05 \x01(\x04R\x04rows\x12\x1e\n" +
-	"\n" +
-	"candidates\x18\x06 \x01(\x04R\n" +
-	"candidatesB9Z7github.com/graphodds/graphodds/sdk/gen/recon/v1;reconv1b\x06proto3"
+	"\x04rows\x18\x05 \x01(\x04R\x04rows\x12%\n" +
+	"\x0etop_incomplete\x18\x06 \x01(\bR\rtopIncompleteB9Z7github.com/graphodds/graphodds/sdk/gen/recon/v1;reconv1b\x06proto3"
 
 var (
 	file_graphodds_recon_v1_links_proto_rawDescOnce sync.Once

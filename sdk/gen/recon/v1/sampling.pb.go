@@ -283,7 +283,7 @@ type Diagnostics struct {
 	Chains uint32 `protobuf:"varint,1,opt,name=chains,proto3" json:"chains,omitempty"`
 	// The rounds that ran.
 	Rounds uint32 `protobuf:"varint,2,opt,name=rounds,proto3" json:"rounds,omitempty"`
-	// The sweeps over all nodes that were made.
+	// The sweeps over all nodes that each chain made.
 	Sweeps uint64 `protobuf:"varint,3,opt,name=sweeps,proto3" json:"sweeps,omitempty"`
 	// The partitions that were kept.
 	Draws uint64 `protobuf:"varint,4,opt,name=draws,proto3" json:"draws,omitempty"`

@@ -1,0 +1,115 @@
+package predict
+
+import (
+	"context"
+	"math"
+
+	"github.com/graphodds/graphodds/internal/blockmodel/pairs"
+)
+
+// A row of features starts with those of the block models. Each view then adds
+// its features of the whole pair, and those of each end.
+const (
+	blockColumns = 8
+	pairColumns  = 7
+	endColumns   = 11
+	viewColumns  = pairColumns + 2*endColumns
+)
+
+// features holds a row for each pair of a batch.
+type features struct {
+	values  []float32
+	columns int
+	// degrees holds the product of each pair's degrees plus one, without the pair's own link.
+	degrees []float32
+	// twoSteps and threeSteps hold the allocation and the flow of each pair's [tally].
+	twoSteps, threeSteps []float32
+}
+
+func (f *features) row(at int) []float32 { return f.values[at*f.columns : (at+1)*f.columns] }
+
+func featureColumns(directed bool) int {
+	if directed {
+		return blockColumns + 2*viewColumns + 1
+	}
+	return blockColumns + viewColumns
+}
+
+// describe returns the local features of a batch, and leaves room for the block models'.
+func (p *paths) describe(ctx context.Context, batch []Pair) (*features, error) {
+	f := &features{
+		columns: featureColumns(p.g.Directed), degrees: make([]float32, len(batch)),
+		twoSteps: make([]float32, len(batch)), threeSteps: make([]float32, len(batch)),
+	}
+	f.values = make([]float32, len(batch)*f.columns)
+	sources := make([]tally, len(batch))
+	// both tallies each pair from its two ends.
+	both := func(forward, backward *view, use func(at int, source, target *tally)) error {
+		if err := p.each(ctx, forward, batch, false, func(at int, t *tally) { sources[at] = *t }); err != nil {
+			return err
+		}
+		return p.each(ctx, backward, batch, true, func(at int, target *tally) {
+			source := &sources[at]
+			f.degrees[at] = (source.degree + 1) * (target.degree + 1)
+			f.threeSteps[at] = source.flow
+			use(at, source, target)
+		})
+	}
+	unordered := !p.g.Directed && !p.g.Bipartite()
+	err := both(p.plain, p.plain, func(at int, source, target *tally) {
+		f.twoSteps[at] = source.allocation
+		if unordered && target.degree < source.degree {
+			source, target = target, source
+		}
+		describeView(f.row(at)[blockColumns:], source, target)
+	})
+	if err != nil || !p.g.Directed {
+		return f, err
+	}
+	return f, both(p.forward, p.backward, func(at int, source, target *tally) {
+		row := f.row(at)[blockColumns+viewColumns:]
+		describeView(row, source, target)
+		if pairs.Linked(p.g, Pair{Source: batch[at].Target, Target: batch[at].Source}) {
+			row[viewColumns] = 1
+		}
+	})
+}
+
+// describeView puts sums on a logarithmic scale, on which a linear term can
+// form their ratios. The constant added to each is a typical small value.
+func describeView(row []float32, a, b *tally) {
+	*(*[pairColumns]float32)(row) = [...]float32{
+		roughLog(a.common + 0.5),
+		roughLog(a.allocation + 0.02),
+		(a.common + b.common) / (a.degree + b.degree + 1),
+		roughLog(a.walks + 0.5),
+		roughLog(a.rooted + 0.03),
+		roughLog(a.flow + 0.002),
+		a.flow / (a.flow + a.allocation + 0.05),
+	}
+	describeEnd(row[pairColumns:], a, b)
+	describeEnd(row[pairColumns+endColumns:], b, a)
+}
+
+func describeEnd(row []float32, own, other *tally) {
+	*(*[endColumns]float32)(row) = [...]float32{
+		roughLog(own.degree + 0.5),
+		1 / (own.degree*own.degree + 1),
+		roughLog(own.meanNeighbourDegree + 1),
+		own.clustering,
+		roughLog(own.siblings + 0.02),
+		own.common / (own.degree + 0.5),
+		roughLog(own.cohesion + 0.02),
+		own.covered / (other.degree + 0.5),
+		float32(math.Sqrt(float64(own.closest))),
+		roughLog(own.similar + 0.005),
+		float32(math.Sqrt(float64(own.similar / (other.degree + 0.5)))),
+	}
+}
+
+// roughLog returns ln x to within 0.006, from the exponent and a parabola through the mantissa.
+func roughLog(x float32) float32 {
+	bits := math.Float32bits(x)
+	mantissa := math.Float32frombits(bits&(1<<23-1)|127<<23) - 1
+	return math.Ln2 * (float32(int32(bits>>23)-127) + mantissa*(1.3466-0.3466*mantissa))
+}

@@ -1,0 +1,103 @@
+package predict
+
+import (
+	"context"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/graphodds/graphodds/internal/blockmodel"
+	"github.com/graphodds/graphodds/internal/blockmodel/pairs"
+	"github.com/graphodds/graphodds/internal/blockmodel/predict/net"
+)
+
+var (
+	maxPositives  = 10_000
+	negativeRatio = 4
+	minNegatives  = 4000
+	hardShare     = 1.0
+	mask          func(row []float32)
+)
+
+// learner is one independent fit of the stack.
+type learner struct {
+	Folding *folding
+	Net     *net.Net
+	// Chains describes one chain of each fold.
+	Chains []blockmodel.Diagnostics
+}
+
+// learnerTask names a learner's random stream.
+type learnerTask struct{ Seed, Index uint64 }
+
+// train fits a learner that tells the graph's links from its other pairs.
+func (p *paths) train(ctx context.Context, task learnerTask) (l learner, err error) {
+	random := rand.New(rand.NewPCG(task.Seed, task.Index))
+	if l.Folding, l.Chains, err = sampleFolds(ctx, p.g, random); err != nil {
+		return l, err
+	}
+	examples, err := p.examples(ctx, l.Folding, random)
+	if err != nil {
+		return l, err
+	}
+	l.Net, err = net.Train(ctx, examples, random)
+	return l, err
+}
+
+// examples samples links and non-links. Uniform non-links are nearly all easy,
+// so some are the ends of random walks, which are the pairs that compete for
+// the top of a ranking. Each pair's offset holds the log ratio of the rates at
+// which it would be drawn as a link and as a non-link, which undoes the
+// sampling (Fithian and Hastie, 2014).
+func (p *paths) examples(ctx context.Context, f *folding, random *rand.Rand) (net.Examples, error) {
+	g := p.g
+	links := pairs.Links(g)
+	positives := pairs.Choose(links, maxPositives, random)
+	uniform := pairs.NonLinks(g, max(minNegatives, negativeRatio*len(positives))/2, random)
+	walks := int(hardShare * float64(max(minNegatives, negativeRatio*len(positives))/2))
+	if int64(len(uniform)) == pairs.NonLinkCount(g) || len(links) == 0 {
+		walks = 0
+	}
+	batch := slices.Concat(positives, uniform, p.walkEnds(links, walks, random))
+	described, err := p.describe(ctx, batch)
+	if err != nil {
+		return net.Examples{}, err
+	}
+	e := net.Examples{
+		Features: described.values, Columns: described.columns,
+		Offsets: make([]float32, len(batch)), Positive: make([]bool, len(batch)),
+	}
+	f.describe(batch, described, e.Offsets)
+	linkRate, uniformRate := share(len(positives), int64(len(links))), share(len(uniform), pairs.NonLinkCount(g))
+	walkRate := float64(walks) / float64(max(len(links), 1))
+	for at := range batch {
+		if mask != nil {
+			mask(described.row(at))
+		}
+		e.Positive[at] = at < len(positives)
+		e.Offsets[at] += float32(math.Log(linkRate / (uniformRate + walkRate*float64(described.threeSteps[at]))))
+	}
+	return e, nil
+}
+
+func share(taken int, of int64) float64 {
+	if of == 0 {
+		return 1
+	}
+	return float64(taken) / float64(of)
+}
+
+// walkEnds extends random links v -> u to walks i -> u <- v -> j, and returns
+// the ends that are not linked. One walk finds a pair with probability flow / links.
+func (p *paths) walkEnds(links []Pair, walks int, random *rand.Rand) (ends []Pair) {
+	g := p.g
+	for range walks {
+		link := links[random.IntN(len(links))]
+		sources, targets := g.In.Row(int(link.Target)), g.Out.Row(int(link.Source))
+		i, j := sources[random.IntN(len(sources))], targets[random.IntN(len(targets))]
+		if pair := pairs.Orient(g, i, j); i != j && !pairs.Linked(g, pair) {
+			ends = append(ends, pair)
+		}
+	}
+	return ends
+}

@@ -1,0 +1,8 @@
+//go:build !amd64 || noasm
+
+package net
+
+// Combine adds factors[k*stride] * rows[k] to sum, for each k.
+func Combine(sum *Row, rows []Row, factors []float32, stride int) {
+	combineGo(sum, rows, factors, stride)
+}

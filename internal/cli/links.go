@@ -1,0 +1,130 @@
+package cli
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"sync"
+
+	"github.com/spf13/cobra"
+
+	"github.com/graphodds/graphodds/internal/cli/table"
+	"github.com/graphodds/graphodds/sdk"
+	reconv1 "github.com/graphodds/graphodds/sdk/gen/recon/v1"
+)
+
+func linksAnalysis() analysis {
+	return analysis{method: reconv1.ReconService_Links_FullMethodName, define: defineLinks, present: presentLinks}
+}
+
+func defineLinks(cmd *cobra.Command) prepareFunc {
+	cmd.Use, cmd.Args = "links FILE", cobra.ExactArgs(1)
+	cmd.Short = "Rank the links that are likely missing or spurious"
+	cmd.Long = `Links lists the unlinked pairs that are likeliest to be missing links, highest score
+first, and then the links that are likeliest to be spurious, lowest score first.
+Weights are ignored.
+
+  sbm       the exact average over all stochastic block models
+  dcsbm     the same with degree correction, for networks with hubs
+  stacked   both, combined with local features by a learner; it ranks best
+
+To learn how far to trust a ranking on your network, run evaluate.`
+	cmd.Example = `  graphodds links friends.csv
+  graphodds links proteins.tsv --method stacked --top 100
+  graphodds links flights.csv --directed --pair LHR,SYD --pair SYD,LHR
+  graphodds links friends.csv --all --target-error 0.002 --output scores.csv`
+	source, sampling := addGraphSource(cmd), addSamplingFlags(cmd)
+	method := addChoice(cmd, "method", "sbm", "how to score", predictors())
+	top := cmd.Flags().Uint32("top", 20, "list the `K` likeliest missing links and the K likeliest spurious ones")
+	all := cmd.Flags().Bool("all", false, "list every pair, linked or not, in the order of the nodes")
+	typed := cmd.Flags().StringArray("pair", nil, "score the pair `A,B`, with a label in double quotes if it has a comma; repeatable")
+	listed := cmd.Flags().String("pairs", "", "score the pairs listed in `FILE`")
+	cmd.MarkFlagsMutuallyExclusive("top", "all", "pair")
+	cmd.MarkFlagsMutuallyExclusive("top", "all", "pairs")
+	return func(args []string, options ...sdk.Option) (*sdk.Call, error) {
+		if *top == 0 {
+			return nil, usagef("--top must be at least 1")
+		}
+		pairs, err := parsePairs(*typed)
+		if err != nil {
+			return nil, err
+		}
+		graph, err := source.readObserved(args[0])
+		if err != nil {
+			return nil, err
+		}
+		if cmd.Flags().Changed("pairs") {
+			more, err := source.readPairs(*listed, graph.GetNodes())
+			if err != nil {
+				return nil, err
+			}
+			if len(more) == 0 {
+				return nil, fmt.Errorf("%s lists no pairs", displayName(*listed))
+			}
+			pairs = append(pairs, more...)
+		}
+		options = slices.Concat(options, sampling(), []sdk.Option{sdk.Using(method.value), sdk.WithOverview()})
+		switch {
+		case *all:
+			return sdk.ScoreAllCall(graph, options...), nil
+		case len(pairs) > 0:
+			return sdk.LinksCall(graph, append(options, sdk.ScorePairs(pairs...))...), nil
+		default:
+			return sdk.LinksCall(graph, append(options, sdk.Top(*top))...), nil
+		}
+	}
+}
+
+func presentLinks(out *output, reply *sdk.Reply) (outcome, error) {
+	// The table starts with the first row, so that a refused call prints no header.
+	rows := sync.OnceValue(func() *table.Writer { return out.table("source", "target", "observed", "score", "std_error") })
+	links, likeliest := reply.LinkSequence(), likeliestLinks{missingAbove: math.Inf(-1), spuriousBelow: math.Inf(1)}
+	for link, err := range links.All() {
+		if err == nil {
+			err = rows().Text(link.Source).Text(link.Target).Bool(link.Observed).Float(link.Score).Float(link.StdError).EndRow()
+		}
+		if err != nil {
+			return outcome{}, err
+		}
+		likeliest.offer(link)
+	}
+	rows()
+	result := links.Summary()
+	result.Rows = likeliest.trim()
+	summary := result.Summary
+	out.noteGraph(summary.GetGraph())
+	out.note("%d pairs scored by %s", summary.GetRows(), sdk.PredictorName(summary.GetMethod()))
+	out.noteDiagnostics(summary.GetDiagnostics(), summary.GetSeed())
+	if summary.GetTopIncomplete() {
+		out.note("the graph is too large to score every pair, so the missing links are the best of the promising ones")
+	}
+	return outcome{summary: summary, result: result}, nil
+}
+
+// reportedLinks is how many missing links, and how many spurious ones, are kept for a report.
+const reportedLinks = 100
+
+// likeliestLinks keeps the likeliest errors among any number of rows.
+type likeliestLinks struct {
+	kept                        sdk.LinksResult
+	missingAbove, spuriousBelow float64
+}
+
+func (l *likeliestLinks) offer(link sdk.ScoredLink) {
+	if link.Observed && link.Score < l.spuriousBelow || !link.Observed && link.Score > l.missingAbove {
+		if l.kept.Rows = append(l.kept.Rows, link); len(l.kept.Rows) == 4*reportedLinks {
+			l.kept.Rows = l.trim()
+		}
+	}
+}
+
+func (l *likeliestLinks) trim() []sdk.ScoredLink {
+	missing, spurious := l.kept.Missing(), l.kept.Spurious()
+	if len(missing) >= reportedLinks {
+		missing, l.missingAbove = missing[:reportedLinks], missing[reportedLinks-1].Score
+	}
+	if len(spurious) >= reportedLinks {
+		spurious, l.spuriousBelow = spurious[:reportedLinks], spurious[reportedLinks-1].Score
+	}
+	return append(missing, spurious...)
+}

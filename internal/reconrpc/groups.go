@@ -1,0 +1,53 @@
+package reconrpc
+
+import (
+	"context"
+
+	"github.com/graphodds/graphodds/internal/blockmodel"
+	"github.com/graphodds/graphodds/internal/graph"
+	"github.com/graphodds/graphodds/internal/parallel"
+	"github.com/graphodds/graphodds/internal/rpc"
+	reconv1 "github.com/graphodds/graphodds/sdk/gen/recon/v1"
+)
+
+type groupsPlan = rpc.Plan[*reconv1.GroupsChunk, *reconv1.GroupsSummary]
+
+func planGroups(request *reconv1.GroupsRequest) (plan groupsPlan, err error) {
+	src, settings, err := planSampling(request)
+	if err != nil {
+		return plan, err
+	}
+	settings.Model = blockmodel.DCSBM
+	if err := settings.Validate(); err != nil {
+		return plan, err
+	}
+	// Groups scores only a sample of the pairs, which costs what the smallest query does.
+	plan.Cost = src.cost(blockmodel.Estimate(src.nodes, src.edges, settings, blockmodel.Query{Top: 1}), src.nodes)
+	plan.Tasks = src.tasks(func(g *graph.Graph) parallel.TaskFunc { return blockmodel.Task(g, settings) })
+	plan.Run = func(ctx context.Context, stream *rpc.Stream[*reconv1.GroupsChunk]) (*reconv1.GroupsSummary, error) {
+		g, err := src.build(ctx)
+		if err != nil {
+			return nil, err
+		}
+		settings := settings
+		settings.Spreader = stream.Spread
+		consensus, err := blockmodel.Groups(ctx, g, settings, stream.Progress)
+		if err != nil {
+			return nil, err
+		}
+		groups, sizes := numberGroups(g, consensus.Group)
+		err = sendBatches(g.NodeCount,
+			func(i int) int { return len(g.Label(i)) + rowBytes },
+			func(i int) *reconv1.NodeGroup {
+				return &reconv1.NodeGroup{Node: g.Label(i), Group: groups[i], Certainty: consensus.Certainty[i], SecondSide: g.OnSecond(i)}
+			},
+			func(nodes []*reconv1.NodeGroup) error { return stream.Send(&reconv1.GroupsChunk{Nodes: nodes}) })
+		if err == nil && request.GetOverview() {
+			err = stream.Send(&reconv1.GroupsChunk{Overview: overview(g, groups, sizes, consensus.Diagnostics.Traces)})
+		}
+		return &reconv1.GroupsSummary{
+			Graph: rpc.GraphSummary(g), Seed: settings.Seed, Diagnostics: diagnostics(&consensus.Diagnostics), Groups: uint32(len(sizes)),
+		}, err
+	}
+	return plan, nil
+}

@@ -1,0 +1,68 @@
+package reconrpc
+
+import (
+	"github.com/graphodds/graphodds/internal/blockmodel"
+	"github.com/graphodds/graphodds/internal/graph"
+	"github.com/graphodds/graphodds/internal/rpc"
+	reconv1 "github.com/graphodds/graphodds/sdk/gen/recon/v1"
+)
+
+// rowBytes bounds the encoded size of a row apart from its labels.
+const rowBytes = 40
+
+var stops = map[blockmodel.Stop]reconv1.Stop{
+	blockmodel.StopTargetError: reconv1.Stop_STOP_TARGET_ERROR,
+	blockmodel.StopRounds:      reconv1.Stop_STOP_MAX_ROUNDS,
+	blockmodel.StopWork:        reconv1.Stop_STOP_WORK_LIMIT,
+	blockmodel.StopTime:        reconv1.Stop_STOP_TIME_BUDGET,
+	blockmodel.StopSchedule:    reconv1.Stop_STOP_SCHEDULE,
+}
+
+func diagnostics(d *blockmodel.Diagnostics) *reconv1.Diagnostics {
+	if d == nil {
+		return nil
+	}
+	return &reconv1.Diagnostics{
+		Chains: uint32(d.Chains), Rounds: uint32(d.Rounds), Sweeps: uint64(d.Sweeps), Draws: uint64(d.Draws),
+		Stop: stops[d.Stop], Error: d.Error, TargetError: d.TargetError,
+		Energy: mixing(d.Energy), Groups: mixing(d.Groups), ChainsDisagree: d.Disagree,
+	}
+}
+
+func mixing(m blockmodel.Mixing) *reconv1.Mixing {
+	if m == (blockmodel.Mixing{}) {
+		return nil
+	}
+	return &reconv1.Mixing{Mean: m.Mean, RHat: m.RHat, EffectiveSamples: m.ESS}
+}
+
+func scoredLink(g *graph.Graph, row blockmodel.Row) *reconv1.ScoredLink {
+	return &reconv1.ScoredLink{
+		Source: g.Label(int(row.Source)), Target: g.Label(int(row.Target)),
+		Observed: row.Observed, Score: row.Score, StdError: row.StdError,
+	}
+}
+
+func linkBytes(g *graph.Graph, row blockmodel.Row) int {
+	return len(g.Label(int(row.Source))) + len(g.Label(int(row.Target))) + rowBytes
+}
+
+// sendBatches makes a message of each of n rows, and sends them in batches that each fit a chunk.
+func sendBatches[Row any](n int, size func(i int) int, row func(i int) Row, send func([]Row) error) error {
+	for from, to := range rpc.Batches(n, size) {
+		batch := make([]Row, to-from)
+		for i := range batch {
+			batch[i] = row(from + i)
+		}
+		if err := send(batch); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func sendLinks(g *graph.Graph, rows []blockmodel.Row, send func([]*reconv1.ScoredLink) error) error {
+	return sendBatches(len(rows),
+		func(i int) int { return linkBytes(g, rows[i]) },
+		func(i int) *reconv1.ScoredLink { return scoredLink(g, rows[i]) }, send)
+}

@@ -1,0 +1,152 @@
+package sdk
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+
+	reconv1 "github.com/graphodds/graphodds/sdk/gen/recon/v1"
+)
+
+// ScoredLink is a pair of nodes and how likely it is to be linked.
+type ScoredLink struct {
+	Source, Target string
+	// Observed says that the graph has the link.
+	Observed bool
+	// Score is high for a likely missing link, and low for a likely spurious one.
+	Score float64
+	// StdError is the standard error of Score that is due to sampling.
+	StdError float64
+}
+
+// LinksResult is the result of [Client.Links].
+type LinksResult struct {
+	// Rows holds the likely missing links and then the likely spurious ones, or
+	// the pairs of [ScorePairs] in the order given.
+	Rows []ScoredLink
+	// Nodes labels the nodes and Groups gives the group of each in a
+	// representative partition. Like Overview, they need [WithOverview].
+	Nodes    []string
+	Groups   []uint32
+	Overview *Overview
+	// Summary has the seed and the diagnostics.
+	Summary *reconv1.LinksSummary
+}
+
+// Missing returns the rows that are not links, highest score first.
+func (r *LinksResult) Missing() []ScoredLink { return r.ranked(false, -1) }
+
+// Spurious returns the rows that are links, lowest score first.
+func (r *LinksResult) Spurious() []ScoredLink { return r.ranked(true, 1) }
+
+func (r *LinksResult) ranked(observed bool, sign int) []ScoredLink {
+	rows := slices.DeleteFunc(slices.Clone(r.Rows), func(row ScoredLink) bool { return row.Observed != observed })
+	slices.SortStableFunc(rows, func(a, b ScoredLink) int { return sign * cmp.Compare(a.Score, b.Score) })
+	return rows
+}
+
+// Using chooses how Links scores pairs. The default is [SBM].
+func Using(predictor Predictor) Option {
+	return setting("Using", func(r *reconv1.LinksRequest) { r.Method = predictor })
+}
+
+// Top makes Links list the k likeliest missing links and the k likeliest
+// spurious ones. The default is 20.
+func Top(k uint32) Option {
+	return setting("Top", func(r *reconv1.LinksRequest) { r.Top = k })
+}
+
+// ScorePairs makes Links score these pairs, linked or not, instead of finding the likeliest.
+func ScorePairs(pairs ...Link) Option {
+	set := setting("ScorePairs", func(r *reconv1.LinksRequest) { r.Pairs = append(r.Pairs, nodePairs(pairs)...) })
+	return func(call *Call) {
+		if len(pairs) == 0 {
+			// The request could not tell no pairs from no wish for pairs.
+			call.reject("ScorePairs with no pairs")
+		}
+		set(call)
+	}
+}
+
+// Links finds the links that are likeliest to be missing from graph, and those
+// likeliest to be spurious. Weights are ignored.
+func (c *Client) Links(ctx context.Context, graph *Graph, options ...Option) (*LinksResult, error) {
+	return c.Start(ctx, LinksCall(graph, options...)).Links()
+}
+
+// ScoreAll scores every pair of nodes, linked or not, in the order of the nodes.
+func (c *Client) ScoreAll(ctx context.Context, graph *Graph, options ...Option) *Sequence[ScoredLink, LinksResult] {
+	return c.Start(ctx, ScoreAllCall(graph, options...)).LinkSequence()
+}
+
+// LinksCall prepares [Client.Links].
+func LinksCall(graph *Graph, options ...Option) *Call {
+	return newCall(reconv1.ReconService_Links_FullMethodName, &reconv1.LinksRequest{Graph: graph}, options)
+}
+
+// ScoreAllCall prepares [Client.ScoreAll].
+func ScoreAllCall(graph *Graph, options ...Option) *Call {
+	return newCall(reconv1.ReconService_Links_FullMethodName, &reconv1.LinksRequest{Graph: graph, All: true}, options)
+}
+
+// Links reads the whole reply to a [LinksCall] or a [ScoreAllCall].
+func (r *Reply) Links() (*LinksResult, error) {
+	var rows []ScoredLink
+	result, err := r.readLinks(func(row ScoredLink) error {
+		rows = append(rows, row)
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	result.Rows = rows
+	return result, nil
+}
+
+// LinkSequence reads the same reply row by row. Its summary is the result without Rows.
+func (r *Reply) LinkSequence() *Sequence[ScoredLink, LinksResult] {
+	return &Sequence[ScoredLink, LinksResult]{read: r.readLinks}
+}
+
+func (r *Reply) readLinks(each func(ScoredLink) error) (result *LinksResult, err error) {
+	result = &LinksResult{}
+	result.Summary, err = read[reconv1.LinksResponse, *reconv1.LinksResponse](r, reconv1.ReconService_Links_FullMethodName,
+		func(chunk *reconv1.LinksChunk) error {
+			result.Nodes = append(result.Nodes, chunk.GetNodes().GetLabels()...)
+			result.Groups = append(result.Groups, chunk.GetGroups()...)
+			result.Overview = cmp.Or(chunk.GetOverview(), result.Overview)
+			for _, link := range chunk.GetLinks() {
+				if err := each(scoredLink(link)); err != nil {
+					return err
+				}
+			}
+			return readScoreColumns(chunk.GetColumns(), result.Nodes, each)
+		})
+	if err != nil {
+		return nil, err
+	}
+	return result, nil
+}
+
+var errScoreColumns = errors.New("the server sent score columns that do not match each other or the nodes")
+
+func readScoreColumns(c *reconv1.ScoreColumns, labels []string, each func(ScoredLink) error) error {
+	rows := len(c.GetSources())
+	if len(c.GetTargets()) != rows || len(c.GetObserved()) != rows || len(c.GetScores()) != rows || len(c.GetStdErrors()) != rows {
+		return errScoreColumns
+	}
+	for i, source := range c.GetSources() {
+		if int64(max(source, c.Targets[i])) >= int64(len(labels)) {
+			return errScoreColumns
+		}
+		if err := each(ScoredLink{labels[source], labels[c.Targets[i]], c.Observed[i], c.Scores[i], c.StdErrors[i]}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func scoredLink(link *reconv1.ScoredLink) ScoredLink {
+	return ScoredLink{link.GetSource(), link.GetTarget(), link.GetObserved(), link.GetScore(), link.GetStdError()}
+}
