@@ -66,7 +66,7 @@ func presentEvaluate(out *output, reply *sdk.Reply) (outcome, error) {
 	}
 	rows := out.table("errors", "fraction", "changed", "method", "repeats", "auc", "auc_std_dev", "k", "precision", "precision_std_dev")
 	for _, row := range result.Rows {
-		rows.Text(enumWord(row.GetErrors())).Float(row.GetFraction()).Int(int64(row.GetChanged()))
+		rows.Text(strings.TrimPrefix(enumWord(row.GetErrors()), "kind ")).Float(row.GetFraction()).Int(int64(row.GetChanged()))
 		rows.Text(sdk.PredictorName(row.GetMethod())).Int(int64(row.GetRepeats()))
 		writeSpread(rows, row.GetAuc(), row.AucStdDev)
 		writeSpread(rows.Int(int64(row.GetK())), row.GetPrecision(), row.PrecisionStdDev)
