@@ -14,13 +14,15 @@ import (
 
 	"github.com/graphodds/graphodds/internal/cli/table"
 	"github.com/graphodds/graphodds/internal/cli/wholefile"
+	"github.com/graphodds/graphodds/internal/report"
 	"github.com/graphodds/graphodds/sdk"
 )
 
-// graphCommands are the commands whose result can be a graph.
-var graphCommands = []string{"generate", "sample", "backbone", "project", "reconstruct", "wait"}
-
 var (
+	// graphCommands can write their result as a graph, and reportCommands can draw it.
+	graphCommands  = []string{"generate", "sample", "backbone", "project", "reconstruct", "wait"}
+	reportCommands = []string{"fit", "compare", "stats", "links", "groups", "reconstruct", "evaluate", "wait"}
+
 	formatOfExtension = map[string]table.Format{".csv": table.CSV, ".tsv": table.TSV, ".json": table.JSON, ".graphml": table.GraphML}
 	// foreignExtensions promise a format that no result is written in.
 	foreignExtensions = []string{".xlsx", ".xls", ".gml", ".gexf", ".dot", ".gv", ".net", ".mtx", ".xml", ".html", ".parquet"}
@@ -31,15 +33,18 @@ type output struct {
 	cmd    *cobra.Command
 	format *choice[table.Format]
 	path   string
+	report string
 	quiet  bool
 	bar    progressBar
 
 	prepared bool
-	// file is nil for standard output.
-	file  *wholefile.File
-	dest  io.Writer
-	rows  *table.Writer
-	notes []string
+	// file is nil for standard output, and page without --report.
+	file, page *wholefile.File
+	// result is what the page is drawn from.
+	result any
+	dest   io.Writer
+	rows   *table.Writer
+	notes  []string
 }
 
 func addOutputFlags(cmd *cobra.Command) *output {
@@ -50,6 +55,9 @@ func addOutputFlags(cmd *cobra.Command) *output {
 	}
 	out.format = addChoice(cmd, "format", "", "format of the result (default: by the name of --output; table on a terminal; else csv)", formats)
 	cmd.Flags().StringVarP(&out.path, "output", "o", "", "write the result to `FILE`")
+	if slices.Contains(reportCommands, cmd.Name()) {
+		cmd.Flags().StringVar(&out.report, "report", "", "also draw the result as a web page in `FILE`")
+	}
 	cmd.Flags().BoolVarP(&out.quiet, "quiet", "q", false, "print no progress and no summary")
 	out.bar.screen = func() io.Writer {
 		if out.quiet {
@@ -72,10 +80,48 @@ func (o *output) prepare() (err error) {
 	if err := o.chooseFormat(); err != nil {
 		return err
 	}
+	if err := o.checkPaths(); err != nil {
+		return err
+	}
 	if o.path != "" {
 		o.file, err = wholefile.Create(o.path)
 	}
+	if o.report != "" && err == nil {
+		o.page, err = wholefile.Create(o.report)
+	}
 	return err
+}
+
+// checkPaths refuses to write over a file that the command reads, or writes something else to.
+func (o *output) checkPaths() error {
+	if o.report == "-" {
+		return usagef("--report needs the name of a file")
+	}
+	used := slices.Clone(o.cmd.Flags().Args())
+	for _, name := range []string{"nodes", "pairs", "fit", "save", "save-best"} {
+		if path, _ := o.cmd.Flags().GetString(name); path != "" {
+			used = append(used, path)
+		}
+	}
+	for _, path := range []string{o.path, o.report} {
+		if path == "" {
+			continue
+		}
+		if slices.ContainsFunc(used, func(other string) bool { return sameFile(path, other) }) {
+			return usagef("writing %s would replace a file that this command also uses", path)
+		}
+		used = append(used, path)
+	}
+	return nil
+}
+
+func sameFile(a, b string) bool {
+	infoA, errA := os.Stat(a)
+	if errA != nil {
+		return filepath.Clean(a) == filepath.Clean(b)
+	}
+	infoB, errB := os.Stat(b)
+	return errB == nil && infoA.Mode().IsRegular() && os.SameFile(infoA, infoB)
 }
 
 func (o *output) chooseFormat() error {
@@ -109,6 +155,13 @@ func (o *output) write(a analysis, reply *sdk.Reply) error {
 		err = o.file.Fill(func(file io.Writer) error { return o.writeTo(file, a, reply) })
 	}
 	o.bar.clear()
+	if err == nil && o.page != nil {
+		about := report.About{Notes: o.notes}
+		if args := o.cmd.Flags().Args(); len(args) > 0 {
+			about.Subject = filepath.Base(displayName(args[0]))
+		}
+		err = o.page.Fill(func(w io.Writer) error { return report.Write(w, o.result, about) })
+	}
 	if err == nil && !o.quiet {
 		for _, note := range o.notes {
 			fmt.Fprintln(o.cmd.ErrOrStderr(), table.Printable(note))
@@ -138,6 +191,7 @@ func (o *output) writeTo(w io.Writer, a analysis, reply *sdk.Reply) error {
 	if err != nil {
 		return err
 	}
+	o.result = result.result
 	summary, err := protojson.MarshalOptions{UseProtoNames: true, EmitDefaultValues: true}.Marshal(result.summary)
 	if err != nil {
 		return err
