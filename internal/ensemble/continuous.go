@@ -1,5 +1,7 @@
 package ensemble
 
+import "math"
+
 // The continuous models take their links from a binary model and give each an
 // exponential weight whose rate is the sum of its ends' betas (Parisi,
 // Squartini and Garlaschelli, 2020).
@@ -55,7 +57,9 @@ var crwcm = Spec{
 	Hidden: []string{"x", "y", "z"},
 	dyad: func(a, b *Node) Dyad {
 		d := rbcmDyad(a, b)
-		d.continuous, d.oneWay, d.twoWay = true, directedRates(a, b, 3), directedRates(a, b, 5)
+		d.continuous = true
+		d.oneWay = [2]float64{stateRate(d.Forward, a, b, 3), stateRate(d.Backward, b, a, 3)}
+		d.twoWay = [2]float64{stateRate(d.Both, a, b, 5), stateRate(d.Both, b, a, 5)}
 		return d
 	},
 	observeDyad: func(out, back float64, sum *[MaxColumns]float64) {
@@ -67,16 +71,32 @@ var crwcm = Spec{
 		sum[column] += out
 		sum[column+1] += back
 	},
-	decays: []decay{{rate: ends{3, 4}, link: ends{0, 1}}, {rate: ends{5, 6}, link: ends{2, 2}}},
+	decays: []decay{
+		{rate: ends{3, 4}, link: ends{0, 1}, anySign: true},
+		{rate: ends{5, 6}, link: ends{2, 2}, anySign: true},
+	},
+}
+
+// Negligible is the probability below which a link of [CRWCM] counts as ruled out.
+//
+// The reciprocal degrees can forbid a link, but RBCM has no tiers to say so and
+// only makes it very unlikely. The betas that fit the possible links may then
+// give that one a negative rate. Its rate is therefore the sum of their
+// magnitudes, which is the usual rate unless one of them is negative.
+const Negligible = 1e-8
+
+// stateRate is the rate of a weight in a link state of CRWCM, from the betas in columns out and out+1.
+func stateRate(probability float64, from, to *Node, out int) float64 {
+	source, target := from.Parameters[out], to.Parameters[out+1]
+	if rate := source + target; probability >= Negligible && rate > minRate {
+		return rate
+	}
+	return max(math.Abs(source)+math.Abs(target), minRate)
 }
 
 func dcremDyad(a, b *Node) Dyad {
-	d, rates := dbcmDyad(a, b), directedRates(a, b, 2)
+	d := dbcmDyad(a, b)
+	rates := [2]float64{a.Parameters[2] + b.Parameters[3], b.Parameters[2] + a.Parameters[3]}
 	d.continuous, d.oneWay, d.twoWay = true, rates, rates
 	return d
-}
-
-// directedRates are the forward and backward rates, from the betas in columns out and out+1.
-func directedRates(a, b *Node, out int) [2]float64 {
-	return [2]float64{a.Parameters[out] + b.Parameters[out+1], b.Parameters[out] + a.Parameters[out+1]}
 }

@@ -146,42 +146,54 @@ func (d Dyad) LogProbability(out, back float64) float64 {
 	if d.law == equalWeights {
 		back = out
 	}
+	state := d.Both
 	switch {
 	case out == 0 && back == 0:
 		if d.None > 0.5 {
 			return math.Log1p(-d.Linked())
 		}
 		return math.Log(d.None)
-	case out < back:
-		return d.Reverse().LogProbability(back, out)
 	case back == 0:
-		return d.logWeight(d.Forward, d.oneWay[0], out)
-	case d.law == equalWeights:
-		return d.logWeight(d.Both, d.twoWay[0], out)
-	case d.law == independentWeights:
-		if d.Both == 0 {
-			return math.Inf(-1)
-		}
-		return d.logWeight(d.Both, d.twoWay[0], out) + d.logWeight(1, d.twoWay[1], back)
-	case out == back:
-		return d.logWeight(d.Both, d.twoWay[0], back) + math.Log(d.level)
+		state = d.Forward
+	case out == 0:
+		state = d.Backward
 	}
-	return d.logWeight(d.Both, d.twoWay[0], back) + d.logWeight(d.surplus[0], d.oneWay[0], out-back)
+	if state == 0 {
+		return math.Inf(-1)
+	}
+	return math.Log(state) + d.LogWeights(out, back)
 }
 
-// logWeight is the log-probability of a state and of the positive weight w in it.
-func (d *Dyad) logWeight(probability, rate, w float64) float64 {
+// LogWeights is [Dyad.LogProbability] given the link state that the weights
+// imply, which must be a possible one with a link.
+func (d Dyad) LogWeights(out, back float64) float64 {
 	switch {
-	case probability == 0:
-		return math.Inf(-1)
-	case d.continuous:
-		return math.Log(probability) + math.Log(rate) - rate*w
+	case d.law == equalWeights:
+		return d.logWeight(d.twoWay[0], out)
+	case back == 0:
+		return d.logWeight(d.oneWay[0], out)
+	case out == 0:
+		return d.logWeight(d.oneWay[1], back)
+	case d.law == independentWeights:
+		return d.logWeight(d.twoWay[0], out) + d.logWeight(d.twoWay[1], back)
+	case out > back:
+		return d.logWeight(d.twoWay[0], back) + math.Log(d.surplus[0]) + d.logWeight(d.oneWay[0], out-back)
+	case out < back:
+		return d.logWeight(d.twoWay[0], out) + math.Log(d.surplus[1]) + d.logWeight(d.oneWay[1], back-out)
+	}
+	return d.logWeight(d.twoWay[0], out) + math.Log(d.level)
+}
+
+// logWeight is the log-probability or log-density of a weight that is present.
+func (d *Dyad) logWeight(rate, w float64) float64 {
+	if d.continuous {
+		return math.Log(rate) - rate*w
 	}
 	_, gap := ratioAndGap(-rate)
 	if w == 1 {
-		return math.Log(probability * gap)
+		return math.Log(gap)
 	}
-	return math.Log(probability*gap) - rate*(w-1)
+	return math.Log(gap) - rate*(w-1)
 }
 
 // DrawLinked draws the weights from i to j and back, given that at least one is

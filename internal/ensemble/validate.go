@@ -22,7 +22,10 @@ type ends struct{ source, target int }
 
 // decay is a kind of weight: its rate comes from the columns rate, and it is
 // possible unless a column in link is -Inf or the tiers forbid it.
-type decay struct{ rate, link ends }
+type decay struct {
+	rate, link ends
+	anySign    bool // the model gives a meaning to a sum that is not positive
+}
 
 // Validate checks a fit that arrives in a request, in O(n log n). If it passes,
 // every pair has a proper law.
@@ -107,7 +110,7 @@ func (f *Fit) linkEnds(rate, link, tier int) ([]end, error) {
 func (f *Fit) checkDecay(d decay) error {
 	sources, sourceErr := f.linkEnds(d.rate.source, d.link.source, 0)
 	targets, targetErr := f.linkEnds(d.rate.target, d.link.target, len(f.Tiers)-1)
-	if err := cmp.Or(sourceErr, targetErr); err != nil {
+	if err := cmp.Or(sourceErr, targetErr); err != nil || d.anySign {
 		return err
 	}
 	slices.SortStableFunc(targets, func(a, b end) int { return cmp.Compare(b.tier, a.tier) })

@@ -3,6 +3,8 @@
 package solve
 
 import (
+	"cmp"
+	"fmt"
 	"time"
 
 	"github.com/graphodds/graphodds/internal/ensemble"
@@ -29,6 +31,34 @@ type Settings struct {
 	MaxIterations int
 	// TimeBudget, unless 0, ends the fit with the best point reached by then.
 	TimeBudget time.Duration
+}
+
+func (s *Settings) validate(model ensemble.Model) error {
+	switch {
+	case !(s.Tolerance >= 0 && s.Tolerance < 1):
+		return fault.Setting("tolerance", s.Tolerance, "a positive number below 1")
+	case s.Method < Newton || s.Method > LBFGS:
+		return fault.Setting("method", int(s.Method), "one of the listed methods")
+	case s.Start < StartAuto || s.Start > StartScaled:
+		return fault.Setting("start", int(s.Start), "one of the listed starting points")
+	case s.MaxIterations < 0 || s.MaxIterations > maxIterations:
+		return fault.Setting("max_iterations", s.MaxIterations, fmt.Sprintf("from 1 to %d", maxIterations))
+	case s.TimeBudget < 0:
+		return fault.Setting("time_budget", s.TimeBudget, "positive")
+	case s.WarmStart != nil && s.WarmStart.Model != model:
+		return fault.Setting("warm_start", "a fit of "+s.WarmStart.Model.String(), "a fit of "+model.String())
+	}
+	return nil
+}
+
+// maxIterations bounds the length of a fit's history.
+const maxIterations = 10_000_000
+
+func (s *Settings) maxIterations() int {
+	if s.Method == Newton {
+		return cmp.Or(s.MaxIterations, 1000)
+	}
+	return cmp.Or(s.MaxIterations, 100_000)
 }
 
 // Method is an optimiser.

@@ -1,20 +1,163 @@
 package solve
 
 import (
+	"cmp"
 	"context"
-	"errors"
+	"math"
+	"math/rand/v2"
+	"time"
 
 	"github.com/graphodds/graphodds/internal/ensemble"
+	"github.com/graphodds/graphodds/internal/ensemble/pairsum"
 	"github.com/graphodds/graphodds/internal/graph"
 	"github.com/graphodds/graphodds/internal/progress"
 )
 
-// Graph fits a model to a graph built for model.Need().
+// Graph fits a model to a graph built for model.Need(). A fit that misses its
+// tolerance is an [UnsolvedError].
 func Graph(ctx context.Context, g *graph.Graph, model ensemble.Model, settings Settings, report progress.Func) (*ensemble.Fit, error) {
-	return Sequences(ctx, model.Observe(g), settings, report)
+	r := &run{table: newTable(model.Observe(g)), graph: g, settings: settings, report: report, limits: defaultLimits}
+	return r.fit(ctx)
 }
 
-// Sequences fits a model to constraints alone, which may be fractional.
-func Sequences(_ context.Context, _ *ensemble.Constraints, _ Settings, _ progress.Func) (*ensemble.Fit, error) {
-	return nil, errors.ErrUnsupported
+// Sequences fits a model to constraints alone, which may be fractional. It
+// refuses those that break a known necessary condition. Any others that no
+// ensemble can meet end in an [UnsolvedError].
+func Sequences(ctx context.Context, c *ensemble.Constraints, settings Settings, report progress.Func) (*ensemble.Fit, error) {
+	if err := c.Validate(); err != nil {
+		return nil, err
+	}
+	r := &run{table: newTable(c), settings: settings, report: report, limits: defaultLimits}
+	return r.fit(ctx)
+}
+
+// run is one fit in progress.
+type run struct {
+	*table
+	graph    *graph.Graph // nil for sequences
+	settings Settings
+	report   progress.Func
+	limits   limits
+
+	goal    goal
+	matches []int32 // each node's index in the warm start
+}
+
+func (r *run) fit(ctx context.Context) (*ensemble.Fit, error) {
+	if err := r.prepare(); err != nil {
+		return nil, err
+	}
+	// Even when one part fails the rest are solved, so that the best point is a whole fit.
+	for n := range parts[r.Model] {
+		if err := r.solvePart(ctx, n); err != nil {
+			return nil, err
+		}
+	}
+	if r.graph != nil && r.Model.Spec().Weights == ensemble.Continuous {
+		if err := r.addWeightDensity(ctx); err != nil {
+			return nil, err
+		}
+	}
+	if r.History == nil {
+		r.History = []float64{0}
+	}
+	return r.conclude()
+}
+
+func (r *run) prepare() (err error) {
+	if err := cmp.Or(r.settings.validate(r.Model), r.checkRange()); err != nil {
+		return err
+	}
+	r.goal = goal{tolerance: cmp.Or(r.settings.Tolerance, DefaultTolerance), iterations: r.settings.maxIterations()}
+	if r.settings.TimeBudget > 0 {
+		r.goal.deadline = time.Now().Add(r.settings.TimeBudget)
+	}
+	if r.graph == nil {
+		err = r.checkFeasible(r.goal.tolerance)
+	}
+	if err == nil && r.settings.WarmStart != nil {
+		r.matches, err = r.matchNodes(r.settings.WarmStart)
+	}
+	return err
+}
+
+func (r *run) solvePart(ctx context.Context, n int) error {
+	p := &parts[r.Model][n]
+	q, at := r.pose(p)
+	if q.Len() == 0 {
+		r.store(p, at, nil)
+		return ctx.Err()
+	}
+	s := r.solverFor(q)
+	s.observe = r.observer(n, s.tolerance)
+	stop, err := r.minimise(ctx, p, at, s)
+	if err != nil {
+		return err
+	}
+	if r.Stop == ensemble.Converged && s.err > r.goal.tolerance {
+		r.Stop = stop
+	}
+	r.Iterations += s.steps
+	if s.large.approximate {
+		r.Sampled, r.Error = true, max(r.Error, s.err)
+	}
+	r.store(p, at, s)
+	return r.addLikelihood(ctx, p, at, s)
+}
+
+func (r *run) solverFor(q *problem) *solver {
+	g := r.goal
+	g.tolerance = max(g.tolerance-2*q.balance(), g.tolerance/2)
+	small := q.Pairs() <= r.limits.twoLevel
+	if r.Model == ensemble.CRWCM && q.Law == pairsum.Reciprocal && small && r.settings.Method == Newton {
+		// The links that the degrees forbid must end up well below ensemble.Negligible.
+		g.tolerance = min(g.tolerance, ensemble.Negligible/10/float64(r.NodeCount))
+	}
+	s := newSolver(q, g)
+	s.method = newFirstOrder(r.settings.Method, len(q.target))
+	s.lenient = r.Model == ensemble.CRWCM && small
+	s.scaleUp(r.limits)
+	return s
+}
+
+// observer keeps the history of the nth part, and reports progress as the share of the digits gained.
+func (r *run) observer(n int, tolerance float64) func(float64) {
+	done := 0.0
+	return func(err float64) {
+		r.History = append(r.History, min(err, math.MaxFloat64))
+		if tolerance < 1 {
+			done = max(done, min(math.Log(err)/math.Log(tolerance), 1))
+		}
+		r.report.Report(progress.Event{
+			Phase: "solve", Fraction: (float64(n) + done) / float64(len(parts[r.Model])),
+			Figure: "error", Value: r.History[len(r.History)-1], Steps: len(r.History) - n - 1,
+		})
+	}
+}
+
+// minimise runs the solver from the start that the settings ask for. A warm
+// start is only a hint, so if it leads nowhere the solver begins again without it.
+func (r *run) minimise(ctx context.Context, p *part, at *placement, s *solver) (ensemble.Stop, error) {
+	estimate := r.estimate(p, s.problem, at)
+	switch {
+	case p.tied:
+		return s.run(ctx, estimate)
+	case r.matches != nil:
+		start := warmStart(p, at, r.settings.WarmStart, r.matches)
+		s.repair(start, estimate)
+		if stop, err := s.run(ctx, start); err != nil || stop != ensemble.Stalled && stop != ensemble.PrecisionLimit {
+			return stop, err
+		}
+		s.scaleUp(r.limits)
+	case r.settings.Start != StartAuto:
+		start := s.ruledStart(r.settings.Start, rand.New(rand.NewPCG(r.settings.Seed, uint64(p.sides[0][0]))))
+		s.repair(start, estimate)
+		return s.run(ctx, start)
+	}
+	if s.large.twoLevel && s.method == nil {
+		if err := s.coarseStart(ctx, estimate); err != nil {
+			return 0, err
+		}
+	}
+	return s.run(ctx, estimate)
 }

@@ -1,0 +1,5 @@
+//go:build !amd64 || noasm
+
+package pairsum
+
+func vectorKernels() []instructionSet { return nil }

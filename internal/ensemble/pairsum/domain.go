@@ -1,0 +1,167 @@
+package pairsum
+
+import (
+	"math"
+	"slices"
+	"sort"
+)
+
+// Domain finds, in linear time, how near the parameters are to giving some pair
+// an infinite weight. Only the two largest parameters that a point can meet matter.
+type Domain struct {
+	points *Points
+	sides  []Side
+	// The distinct tiers, highest first, are the levels. A point on level l can
+	// link to those on the first reach[l] levels. level is nil without tiers.
+	level []int32
+	reach []int
+
+	rowLeaders, sourceLeaders []leaders
+}
+
+// leaders are the two points with the largest value of a parameter.
+type leaders [2]leader
+
+type leader struct {
+	point int
+	value float64
+}
+
+var nobody = leader{-1, math.Inf(-1)}
+
+func (l *leaders) offer(candidate leader) {
+	if candidate.value > l[0].value {
+		l[0], l[1] = candidate, l[0]
+	} else if candidate.value > l[1].value {
+		l[1] = candidate
+	}
+}
+
+func newDomain(p *Points) Domain {
+	d := Domain{points: p, sides: p.Sides(), reach: []int{1}}
+	if p.Tier != nil {
+		tiers := slices.Clone(p.Tier)
+		slices.Sort(tiers)
+		tiers = slices.Compact(tiers)
+		slices.Reverse(tiers)
+		d.level, d.reach = make([]int32, p.Len()), make([]int, len(tiers))
+		above := func(tier int32) int { return sort.Search(len(tiers), func(l int) bool { return tiers[l] < tier }) }
+		for l, tier := range tiers {
+			d.reach[l] = above(-tier)
+		}
+		for i, tier := range p.Tier {
+			d.level[i] = int32(above(tier) - 1)
+		}
+	}
+	both := make([]leaders, 2*len(d.reach)+1)
+	d.rowLeaders, d.sourceLeaders = both[:len(d.reach)], both[len(d.reach):]
+	return d
+}
+
+func (d *Domain) levelOf(i int) int {
+	if d.level == nil {
+		return 0
+	}
+	return int(d.level[i])
+}
+
+// rank finds each level's leaders in parameter c.
+func (d *Domain) rank(byLevel []leaders, t []float64, c int, span Span) {
+	for l := range byLevel {
+		byLevel[l] = leaders{nobody, nobody}
+	}
+	free := len(d.points.Law.Kinds)
+	for i := span.Start; i < span.End; i++ {
+		byLevel[d.levelOf(i)].offer(leader{i, t[i*free+c]})
+	}
+}
+
+// rankSources makes sourceLeaders[n] the leaders of the first n levels, in the parameter that meets c.
+func (d *Domain) rankSources(t []float64, c int, side Side) {
+	d.sourceLeaders[0] = leaders{nobody, nobody}
+	d.rank(d.sourceLeaders[1:], t, d.points.Law.mirror(c), side.Sources)
+	for n, before := range d.sourceLeaders[:len(d.reach)] {
+		d.sourceLeaders[n+1].offer(before[0])
+		d.sourceLeaders[n+1].offer(before[1])
+	}
+}
+
+// nearest returns the leading source that row i can link to, after rankSources,
+// and whether it passed over the row's own node to find it.
+func (d *Domain) nearest(i int) (source leader, passed bool) {
+	best := &d.sourceLeaders[d.reach[d.levelOf(i)]]
+	if j := best[0].point; j >= 0 && j == d.points.PartnerOf(i) && d.points.Weight[j] == 1 {
+		return best[1], true
+	}
+	return best[0], false
+}
+
+// tightest returns the largest sum of a bounded parameter over any possible pair, and its two places in t.
+func (d *Domain) tightest(t []float64) (sum float64, at [2]int) {
+	law, side := d.points.Law, d.sides[0]
+	sum = math.Inf(-1)
+	for c, kind := range law.Kinds {
+		if kind == Odds {
+			continue
+		}
+		d.rankSources(t, c, side)
+		d.rank(d.rowLeaders, t, c, side.Rows)
+		for _, rows := range d.rowLeaders {
+			for _, row := range rows {
+				if row.point < 0 {
+					break
+				}
+				if source, _ := d.nearest(row.point); row.value+source.value > sum {
+					sum = row.value + source.value
+					at = [2]int{row.point*len(law.Kinds) + c, source.point*len(law.Kinds) + law.mirror(c)}
+				}
+			}
+		}
+	}
+	return sum, at
+}
+
+// Slack returns the lowest rate of any weight, which is positive inside the domain.
+func (d *Domain) Slack(t []float64) float64 {
+	sum, _ := d.tightest(t)
+	return -sum
+}
+
+// EachSlack calls visit for every bounded parameter, with its place in t and
+// the lowest rate that it takes part in. hub says that the point's own node
+// would give a lower one. visit may change t, but only by lowering values.
+func (d *Domain) EachSlack(t []float64, visit func(at int, slack float64, hub bool)) {
+	free := len(d.points.Law.Kinds)
+	for c, kind := range d.points.Law.Kinds {
+		for _, side := range d.sides {
+			if kind == Odds {
+				break
+			}
+			d.rankSources(t, c, side)
+			for i := side.Rows.Start; i < side.Rows.End; i++ {
+				source, passed := d.nearest(i)
+				visit(i*free+c, -(t[i*free+c] + source.value), passed)
+			}
+		}
+	}
+}
+
+// Limit returns the longest multiple of step, up to most, that keeps t inside
+// the domain, or slightly less. It overwrites scratch.
+func (d *Domain) Limit(t, step []float64, most float64, scratch []float64) float64 {
+	for most > 0 {
+		for at := range t {
+			scratch[at] = t[at] + most*step[at]
+		}
+		sum, at := d.tightest(scratch)
+		if sum < 0 {
+			return most
+		}
+		crossing := -(t[at[0]] + t[at[1]]) / (step[at[0]] + step[at[1]])
+		if !(crossing > 0 && crossing <= most) { // rounding alone closed the gap
+			crossing = most / 2
+		}
+		most = 0.99 * crossing
+	}
+	return 0
+}

@@ -1,0 +1,164 @@
+package solve
+
+import (
+	"context"
+	"math"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/graphodds/graphodds/internal/ensemble"
+	"github.com/graphodds/graphodds/internal/ensemble/pairsum"
+)
+
+// maxOddsStep bounds the step in a logarithm that one node's own residual asks for.
+const maxOddsStep = 4
+
+// diagonal returns the place of entry (c, c) in the rows of a lower triangle.
+func diagonal(c int) int { return c * (c + 3) / 2 }
+
+// block is the covariance of one node's constraints, as the rows of its lower
+// triangle, or its factors L D L', with 1 / D on the diagonal.
+type block [pairsum.MaxFree * (pairsum.MaxFree + 1) / 2]float64
+
+// factor replaces the first n rows of b by their factors. A direction with no
+// variance, to within rounding, gets a small one.
+func (b *block) factor(n int) {
+	var pivots [pairsum.MaxFree]float64
+	for r := range n {
+		row := b[diagonal(r)-r : diagonal(r)+1]
+		pivot := row[r]
+		for c := range r {
+			for k := range c {
+				row[c] -= row[k] * pivots[k] * b[diagonal(c)-c+k]
+			}
+			row[c] *= b[diagonal(c)]
+			pivot -= row[c] * row[c] * pivots[c]
+		}
+		if pivots[r] = max(pivot, 1e-13*row[r]); pivots[r] > 0 {
+			row[r] = 1 / pivots[r]
+		}
+	}
+}
+
+// solve overwrites x with the solution of the factored system. Entries that were held still come out 0.
+func (b *block) solve(x []float64) {
+	switch len(x) {
+	case 1:
+		x[0] *= b[0]
+	case 2:
+		x[1] = (x[1] - b[1]*x[0]) * b[2]
+		x[0] = x[0]*b[0] - b[1]*x[1]
+	default:
+		x[1] -= b[1] * x[0]
+		x[2] = (x[2] - b[3]*x[0] - b[4]*x[1]) * b[5]
+		x[1] = x[1]*b[2] - b[4]*x[2]
+		x[0] = x[0]*b[0] - b[1]*x[1] - b[3]*x[2]
+	}
+}
+
+// blockOf returns point i's diagonal block of the Hessian, and writes the
+// damping that it added to the block's diagonal.
+//
+// Far from the solution a node's variance can be much smaller than it will be
+// there, and its step so long that it holds all the others back. The damping
+// shortens that node's step alone, and is 0 once its mean is near its target.
+func (s *solver) blockOf(i int, damping []float64) (b block) {
+	moments := s.moments[i*s.Law.Moments() : (i+1)*s.Law.Moments()]
+	for c, kind := range s.Law.Kinds {
+		at := i*s.free + c
+		if damping[c] = 0; s.scale[at] == 0 {
+			continue
+		}
+		for k := range c + 1 {
+			if s.scale[at-c+k] > 0 {
+				b[diagonal(c)-c+k] = moments[s.free+diagonal(c)-c+k]
+			}
+		}
+		variance := max(b[diagonal(c)], 0)
+		wanted := variance
+		if kind != pairsum.Odds && s.target[at] > 2*moments[c] && moments[c] > 0 {
+			wanted *= s.target[at]/moments[c] - 1 // a weight is nearly linear in 1 / rate
+		}
+		if kind != pairsum.Rate {
+			wanted = max(wanted, math.Abs(s.gradient[at])/maxOddsStep)
+		}
+		b[diagonal(c)], damping[c] = wanted, wanted-variance
+	}
+	return b
+}
+
+// newtonSpace is the memory of conjugate gradients.
+type newtonSpace struct {
+	blocks                                        []block
+	damping, residual, scaled, direction, product []float64
+}
+
+// accuracyOfStep returns the relative residual at which a Newton step is as good as exact.
+func (s *solver) accuracyOfStep() float64 { return max(min(0.1, s.err)*s.err, s.aim()/2) }
+
+// newtonStep solves Hessian x step = -gradient by conjugate gradients,
+// preconditioned with the diagonal blocks, until the relative residual is at most accuracy.
+//
+// It also stops when the residual is within the tolerance and no longer falls.
+// What remains then lies along a nearly flat direction, as between the two ends
+// of one dominant link, and chasing it would only use up the parameters' precision.
+func (s *solver) newtonStep(ctx context.Context, step []float64, accuracy float64) error {
+	w := s.prepareNewton()
+	clear(step)
+	floats.ScaleTo(w.residual, -1, s.gradient)
+	size, last := s.precondition(), math.Inf(1)
+	copy(w.direction, w.scaled)
+	for iteration := range min(20+4*len(step), 2000) {
+		if err := s.sums.Product(ctx, w.direction, w.product); err != nil {
+			return err
+		}
+		for at, damping := range w.damping {
+			if w.product[at] += damping * w.direction[at]; s.scale[at] == 0 {
+				w.product[at] = 0
+			}
+		}
+		length := size / s.dot(w.direction, w.product)
+		if !(length > 0 && length < 1e30) {
+			if iteration == 0 {
+				copy(step, w.direction)
+			}
+			break
+		}
+		floats.AddScaled(w.residual, -length, w.product)
+		left := s.relative(w.residual)
+		if last <= s.tolerance/2 && left > last {
+			break
+		}
+		floats.AddScaled(step, length, w.direction)
+		if left <= accuracy {
+			break
+		}
+		previous := size
+		size, last = s.precondition(), left
+		floats.AddScaledTo(w.direction, w.scaled, size/previous, w.direction)
+	}
+	return ctx.Err()
+}
+
+func (s *solver) prepareNewton() *newtonSpace {
+	w := &s.newton
+	if w.blocks == nil {
+		vectors := ensemble.Columns[float64](5, len(s.t))
+		*w = newtonSpace{make([]block, s.Len()), vectors[0], vectors[1], vectors[2], vectors[3], vectors[4]}
+	}
+	for i := range w.blocks {
+		w.blocks[i] = s.blockOf(i, w.damping[i*s.free:])
+		w.blocks[i].factor(s.free)
+	}
+	return w
+}
+
+// precondition solves each block for the residual, and returns the residual's squared size in that measure.
+func (s *solver) precondition() float64 {
+	w := &s.newton
+	copy(w.scaled, w.residual)
+	for i := range w.blocks {
+		w.blocks[i].solve(w.scaled[i*s.free : (i+1)*s.free])
+	}
+	return s.dot(w.residual, w.scaled)
+}

@@ -1,0 +1,246 @@
+package solve
+
+import (
+	"context"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/graphodds/graphodds/internal/ensemble"
+	"github.com/graphodds/graphodds/internal/ensemble/pairsum"
+)
+
+const (
+	// minSlack is the lowest rate that a weight may have, above the floor in the kernels.
+	minSlack = 1e-75
+	// Newton's method has stalled after this many steps that do not cut the error by a tenth,
+	// or after roundingPatience such steps if rounding explains the error.
+	patience, roundingPatience = 200, 10
+)
+
+// goal says when a solver stops.
+type goal struct {
+	tolerance  float64
+	iterations int
+	deadline   time.Time // zero for none
+}
+
+// solver minimises one problem by line searches that stay inside the domain.
+type solver struct {
+	*problem
+	goal
+	sums *pairsum.Sums
+	// method proposes steps. Newton's is nil.
+	method *firstOrder
+	// lenient leaves the domain to the kernel, which knows which links are negligible.
+	lenient bool
+	// observe, if not nil, hears the error at the start and after each step.
+	observe func(err float64)
+
+	// The current point. The gradient is per node: the mean minus the target.
+	t, moments, gradient []float64
+	err                  float64
+	base, step           []float64 // of the line search
+
+	best      []float64
+	bestError float64
+	steps     int
+
+	newton newtonSpace
+	large  largeState
+}
+
+func newSolver(q *problem, g goal) *solver {
+	s := &solver{problem: q, goal: g, sums: pairsum.New(q.Points, g.tolerance*1e-4), bestError: math.Inf(1)}
+	vectors := ensemble.Columns[float64](5, len(q.target))
+	s.t, s.gradient, s.base, s.step, s.best = vectors[0], vectors[1], vectors[2], vectors[3], vectors[4]
+	s.moments = make([]float64, q.Len()*q.Law.Moments())
+	return s
+}
+
+// evaluate finds the moments, gradient and error at t. Outside the domain the error is +Inf.
+func (s *solver) evaluate(ctx context.Context) error {
+	slack := s.sums.Slack(s.t)
+	if !(slack >= minSlack) && !s.lenient {
+		s.err = math.Inf(1)
+		return nil
+	}
+	if err := s.sums.Load(ctx, s.t, slack); err != nil {
+		return err
+	}
+	if err := s.sumMoments(ctx); err != nil {
+		return err
+	}
+	s.measure()
+	return nil
+}
+
+// measure derives the gradient and the error from the moments.
+func (s *solver) measure() {
+	width := s.Law.Moments()
+	for i := range s.Len() {
+		for c := range s.free {
+			at := i*s.free + c
+			if s.gradient[at] = 0; s.scale[at] > 0 {
+				s.gradient[at] = s.moments[i*width+c] - s.target[at]
+			}
+		}
+	}
+	if s.tied {
+		mean := s.mean(s.gradient, 1)
+		for at := range s.gradient {
+			s.gradient[at] = mean
+		}
+	}
+	s.err = s.relative(s.gradient)
+}
+
+// mean averages, over the nodes, the first of each point's width values.
+func (q *problem) mean(values []float64, width int) float64 {
+	sum, nodes := 0.0, 0.0
+	for i, weight := range q.Weight {
+		sum, nodes = sum+weight*values[i*width], nodes+weight
+	}
+	return sum / nodes
+}
+
+// run minimises from start, and ends at the best point that it reached.
+func (s *solver) run(ctx context.Context, start []float64) (ensemble.Stop, error) {
+	copy(s.t, start)
+	copy(s.best, start)
+	s.bestError = math.Inf(1)
+	if err := s.evaluate(ctx); err != nil {
+		return 0, err
+	}
+	stop, err := s.iterate(ctx)
+	if err != nil || stop == ensemble.Converged {
+		return stop, err
+	}
+	if !slices.Equal(s.t, s.best) {
+		copy(s.t, s.best)
+		s.large.stale = true
+		if err := s.evaluate(ctx); err != nil {
+			return 0, err
+		}
+	}
+	if err := s.confirm(ctx); err != nil || s.err > s.tolerance {
+		return stop, err
+	}
+	return ensemble.Converged, nil
+}
+
+func (s *solver) iterate(ctx context.Context) (ensemble.Stop, error) {
+	previous, mark, idle := 0.0, math.Inf(1), 0
+	for {
+		if s.closeEnough(previous) {
+			if err := s.confirm(ctx); err != nil {
+				return 0, err
+			}
+			if s.err <= s.tolerance {
+				s.record()
+				return ensemble.Converged, nil
+			}
+		}
+		s.record()
+		if idle++; s.err < 0.9*mark {
+			mark, idle = s.err, 0
+		}
+		if stop := s.exhausted(idle); stop != 0 {
+			return stop, nil
+		}
+		previous = s.err
+		moved, err := s.advance(ctx, idle)
+		if err != nil {
+			return 0, err
+		}
+		if !moved {
+			return s.diagnose(), nil
+		}
+		s.steps++
+	}
+}
+
+// closeEnough reports whether to stop. While exact Newton steps converge
+// quadratically, one more is cheap and gives several digits beyond the tolerance.
+func (s *solver) closeEnough(previous float64) bool {
+	if s.large.approximate {
+		return s.err <= s.tolerance/2
+	}
+	quadratic := s.method == nil && !s.large.twoLevel && s.err < previous/30
+	return s.err <= s.aim() || s.err <= s.tolerance && !quadratic
+}
+
+// aim is the error beyond which no step is worth taking.
+func (s *solver) aim() float64 { return s.tolerance / 1000 }
+
+func (s *solver) record() {
+	if s.err < s.bestError {
+		s.bestError = s.err
+		copy(s.best, s.t)
+	}
+	if s.observe != nil {
+		s.observe(s.err)
+	}
+}
+
+// exhausted returns the reason to give up, or 0. idle counts the steps since the error last fell.
+func (s *solver) exhausted(idle int) ensemble.Stop {
+	switch {
+	case s.steps >= s.iterations:
+		return ensemble.IterationLimit
+	case !s.deadline.IsZero() && !time.Now().Before(s.deadline):
+		return ensemble.TimeLimit
+	case s.method != nil:
+		return 0
+	case idle >= roundingPatience && s.rounding() > s.bestError/100:
+		return ensemble.PrecisionLimit
+	case idle >= patience || s.large.approximate && idle >= patience/5:
+		return s.diagnose()
+	}
+	return 0
+}
+
+// diagnose says why no step helps.
+func (s *solver) diagnose() ensemble.Stop {
+	if s.rounding() > s.tolerance/100 {
+		return ensemble.PrecisionLimit
+	}
+	return ensemble.Stalled
+}
+
+// rounding returns the largest relative change in a constraint that the last bit of its parameter makes.
+func (s *solver) rounding() float64 {
+	worst := 0x1p-48 // the sums themselves are no better
+	for at, t := range s.t {
+		if i, c := at/s.free, at%s.free; s.scale[at] > 0 {
+			if change := s.moments[i*s.Law.Moments()+s.free+diagonal(c)] * math.Abs(t) * 0x1p-52 * s.scale[at]; change > worst {
+				worst = change
+			}
+		}
+	}
+	return worst
+}
+
+// advance takes one step, and reports false if there is none that helps.
+func (s *solver) advance(ctx context.Context, idle int) (bool, error) {
+	if err := ctx.Err(); err != nil {
+		return false, err
+	}
+	s.large.stale = s.err > staleError
+	switch {
+	case s.tied:
+		step := -s.gradient[0] / max(2*s.mean(s.moments[1:], 2), math.Abs(s.gradient[0])/maxOddsStep)
+		for at := range s.step {
+			s.step[at] = step
+		}
+	case s.method != nil:
+		return s.method.advance(ctx, s)
+	case s.large.twoLevel:
+		return s.advanceTwoLevel(ctx, idle)
+	default:
+		if err := s.newtonStep(ctx, s.step, s.accuracyOfStep()); err != nil {
+			return false, err
+		}
+	}
+	return s.search(ctx, 1, newtonCurvature)
+}
