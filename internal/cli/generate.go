@@ -2,6 +2,7 @@ package cli
 
 import (
 	"strconv"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -63,22 +64,41 @@ func nodesOf(g *sdk.Graph) *sdk.Graph {
 
 // writeEdges ends a row with the source, target and weight of each edge of g, after startRow has begun it.
 func writeEdges(rows *table.Writer, g *sdk.Graph, startRow func()) error {
-	labels, edges := g.GetNodes(), g.GetColumns()
-	if len(labels) == 0 {
-		labels = make([]string, g.GetNodeCount())
-		for i := range labels {
-			labels[i] = strconv.Itoa(i)
+	const batch = 256
+	edges := g.GetColumns()
+	var sources, targets []string
+	for e := range edges.GetSources() {
+		if e%batch == 0 {
+			end := min(e+batch, len(edges.GetSources()))
+			sources, targets = gatherLabels(sources[:0], g, edges.GetSources()[e:end]), gatherLabels(targets[:0], g, edges.GetTargets()[e:end])
 		}
-	}
-	for e, source := range edges.GetSources() {
 		weight := 1.0
 		if len(edges.GetWeights()) > 0 {
 			weight = edges.GetWeights()[e]
 		}
 		startRow()
-		if err := rows.Text(labels[source]).Text(labels[edges.GetTargets()[e]]).Float(weight).EndRow(); err != nil {
+		if err := rows.Text(sources[e%batch]).Text(targets[e%batch]).Float(weight).EndRow(); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// gatherLabels fills the empty slice labels with those of some nodes. Copying
+// them together lets the cache misses of a large graph overlap.
+func gatherLabels(labels []string, g *sdk.Graph, nodes []uint32) []string {
+	if len(g.GetNodes()) == 0 {
+		for _, node := range nodes {
+			labels = append(labels, strconv.Itoa(int(node)))
+		}
+		return labels
+	}
+	for _, node := range nodes {
+		labels = append(labels, g.GetNodes()[node])
+	}
+	joined := strings.Join(labels, "")
+	for i, label := range labels {
+		labels[i], joined = joined[:len(label)], joined[len(label):]
+	}
+	return labels
 }

@@ -11,8 +11,6 @@ package sample
 import (
 	"context"
 	"math"
-	"math/rand/v2"
-	"slices"
 	"sort"
 
 	"github.com/graphodds/graphodds/internal/ensemble"
@@ -129,94 +127,6 @@ func (s *Sampler) locate(part int) (b int, pair int64) {
 	at := s.candidates() * float64(part) / float64(s.parts)
 	b = sort.SearchFloat64s(s.before, at) - 1
 	return b, int64(min((at-s.before[b])/s.blocks[b].bound, float64(s.blocks[b].size)))
-}
-
-// drawer appends links to edges.
-type drawer struct {
-	*Sampler
-	edges  *Edges
-	source rand.PCG
-	rng    *rand.Rand
-}
-
-func (s *Sampler) newDrawer(edges *Edges) *drawer {
-	d := &drawer{Sampler: s, edges: edges}
-	d.rng = rand.New(&d.source)
-	return d
-}
-
-// reserve makes room for so many parts, so that appending seldom copies.
-func (d *drawer) reserve(parts int) {
-	room := int(d.MaxLinks() * float64(parts) / float64(d.parts))
-	d.edges.Sources, d.edges.Targets = slices.Grow(d.edges.Sources, room), slices.Grow(d.edges.Targets, room)
-	if d.weighted {
-		d.edges.Weights = slices.Grow(d.edges.Weights, room)
-	}
-}
-
-func (d *drawer) drawPart(seed, index uint64, part int) {
-	key := scramble(scramble(seed) + index)
-	d.source.Seed(key, scramble(key+uint64(part))^index)
-	first, from := d.locate(part)
-	last, to := d.locate(part + 1)
-	for b := first; b < last; b, from = b+1, 0 {
-		d.drawBlock(&d.blocks[b], from, d.blocks[b].size)
-	}
-	if from < to {
-		d.drawBlock(&d.blocks[last], from, to)
-	}
-}
-
-// scramble is one step of SplitMix64, a bijection that sends neighbouring seeds far apart.
-func scramble(x uint64) uint64 {
-	x += 0x9e3779b97f4a7c15
-	x = (x ^ x>>30) * 0xbf58476d1ce4e5b9
-	x = (x ^ x>>27) * 0x94d049bb133111eb
-	return x ^ x>>31
-}
-
-// drawBlock draws pairs [from, to) of a block.
-func (d *drawer) drawBlock(b *block, from, to int64) {
-	for pair := from; ; pair++ {
-		// The negated test also ends the block when a vanishing bound makes the skip NaN.
-		skip := d.rng.ExpFloat64() * b.stride
-		if !(skip < float64(to-pair)) {
-			return
-		}
-		pair += int64(skip)
-		row, column := b.row+int(pair/b.width), b.column+int(pair%b.width)
-		source, target := d.ends.index[row], d.ends.index[column]
-		if source == target || b.row == b.column && row > column {
-			continue
-		}
-		u := float64(d.source.Uint64()>>11) * 0x1p-53 * b.bound
-		if d.plain && u < b.floor {
-			d.add(source, target, 1)
-			continue
-		}
-		dyad := d.model.Dyad(&d.ends.nodes[row], &d.ends.nodes[column])
-		if u >= dyad.Forward+dyad.Backward+dyad.Both {
-			continue
-		}
-		out, back := dyad.DrawLinked(d.rng)
-		if out > 0 {
-			d.add(source, target, out)
-		}
-		if back > 0 && d.directed {
-			d.add(target, source, back)
-		}
-	}
-}
-
-func (d *drawer) add(source, target uint32, weight float64) {
-	if d.lowerFirst {
-		source, target = min(source, target), max(source, target)
-	}
-	e := d.edges
-	e.Sources, e.Targets = append(e.Sources, source), append(e.Targets, target)
-	if d.weighted {
-		e.Weights = append(e.Weights, weight)
-	}
 }
 
 func newBlock(r *rectangle) block {
