@@ -52,8 +52,10 @@ func (o *output) noteDiagnostics(d *sdk.Diagnostics, seed uint64) {
 		o.note("%s", reached)
 	case d.GetError() <= d.GetTargetError():
 		o.note("%s, within the target of %.2g", reached, d.GetTargetError())
-	default:
+	case d.GetStop() == reconv1.Stop_STOP_WORK_LIMIT:
 		o.note("%s, above the target of %.2g; --time-budget or --max-rounds can allow more work", reached, d.GetTargetError())
+	default:
+		o.note("%s, above the target of %.2g", reached, d.GetTargetError())
 	}
 	if d.GetStop() == reconv1.Stop_STOP_TIME_BUDGET {
 		o.note("the time budget ended sampling: --seed %d --max-rounds %d repeats this result", seed, d.GetRounds())

@@ -10,10 +10,12 @@ import (
 // A row of features starts with those of the block models. Each view then adds
 // its features of the whole pair, and those of each end.
 const (
-	blockColumns = 8
+	blockColumns = 2
 	pairColumns  = 7
 	endColumns   = 11
 	viewColumns  = pairColumns + 2*endColumns
+	// maxColumns is for a directed graph: two views, and whether the opposite link is there.
+	maxColumns = blockColumns + 2*viewColumns + 1
 )
 
 // features holds a row for each pair of a batch.
@@ -22,28 +24,25 @@ type features struct {
 	columns int
 	// degrees holds the product of each pair's degrees plus one, without the pair's own link.
 	degrees []float32
-	// twoSteps and threeSteps hold the allocation and the flow of each pair's [tally].
-	twoSteps, threeSteps []float32
+	// flows holds the flow of each pair's [tally].
+	flows []float32
 }
 
 func (f *features) row(at int) []float32 { return f.values[at*f.columns : (at+1)*f.columns] }
 
 func featureColumns(directed bool) int {
 	if directed {
-		return blockColumns + 2*viewColumns + 1
+		return maxColumns
 	}
 	return blockColumns + viewColumns
 }
 
 // describe returns the local features of a batch, and leaves room for the block models'.
 func (p *paths) describe(ctx context.Context, batch []Pair) (*features, error) {
-	f := &features{
-		columns: featureColumns(p.g.Directed), degrees: make([]float32, len(batch)),
-		twoSteps: make([]float32, len(batch)), threeSteps: make([]float32, len(batch)),
-	}
+	f := &features{columns: featureColumns(p.g.Directed), degrees: make([]float32, len(batch)), flows: make([]float32, len(batch))}
 	f.values = make([]float32, len(batch)*f.columns)
 	sources := make([]tally, len(batch))
-	// both tallies each pair from its two ends.
+	// both tallies each pair from its two ends. The last view sets the degrees and flows.
 	both := func(forward, backward *view, use func(at int, source, target *tally)) error {
 		if err := p.each(ctx, forward, batch, false, func(at int, t *tally) { sources[at] = *t }); err != nil {
 			return err
@@ -51,13 +50,12 @@ func (p *paths) describe(ctx context.Context, batch []Pair) (*features, error) {
 		return p.each(ctx, backward, batch, true, func(at int, target *tally) {
 			source := &sources[at]
 			f.degrees[at] = (source.degree + 1) * (target.degree + 1)
-			f.threeSteps[at] = source.flow
+			f.flows[at] = source.flow
 			use(at, source, target)
 		})
 	}
 	unordered := !p.g.Directed && !p.g.Bipartite()
 	err := both(p.plain, p.plain, func(at int, source, target *tally) {
-		f.twoSteps[at] = source.allocation
 		if unordered && target.degree < source.degree {
 			source, target = target, source
 		}

@@ -2,7 +2,6 @@ package predict
 
 import (
 	"context"
-	"math"
 	"math/rand/v2"
 	"slices"
 
@@ -12,15 +11,20 @@ import (
 	"github.com/graphodds/graphodds/internal/parallel"
 )
 
-var (
-	foldCount  = 5
-	foldDraws  = 8
-	foldSweeps = 100
-	allFolds   = false
+const (
+	foldCount = 5
+	// foldDraws is the number of partitions kept from each model for each fold.
+	foldDraws = 8
+	// burnInFolds is the length of a chain's burn-in, in multiples of its sweeps for a fold.
+	burnInFolds = 3
 )
 
+// foldSweeps is how long a chain stays with each fold. A few sweeps make it
+// forget the fold's links, and more are cheap only in a small graph.
+func foldSweeps(nodes, edges int64) int { return int(min(max(2e5/(nodes+edges+1), 12), 48)) }
+
 // folding gives every pair, linked or not, to one fold, and scores it with
-// block models that never saw that fold's links. A sampled partition bends
+// block models sampled without that fold's links. A sampled partition bends
 // towards each link it sees, and a learner trained on such scores would trust
 // them far too much.
 type folding struct {
@@ -31,7 +35,6 @@ type folding struct {
 // fold holds draws for a graph without some of its links.
 type fold struct {
 	Plain, Corrected []*blockmodel.Draw
-	Spectrum         spectrum
 }
 
 // foldOf mixes a pair's bits as SplitMix64 does.
@@ -42,32 +45,68 @@ func (f *folding) foldOf(p Pair) int {
 	return int(x >> 32 * uint64(len(f.Folds)) >> 32)
 }
 
-// sampleFolds also returns the diagnostics of each fold's degree-corrected chain.
-func sampleFolds(ctx context.Context, g *graph.Graph, random *rand.Rand) (*folding, []blockmodel.Diagnostics, error) {
+// sampleFolds takes one chain of each model through the folds in turn, and calls
+// onFold after each. It also returns the degree-corrected chain's diagnostics.
+func sampleFolds(ctx context.Context, g *graph.Graph, random *rand.Rand, onFold func()) (*folding, chainRecord, error) {
 	f := &folding{Salt: random.Uint64(), Folds: make([]fold, foldCount)}
-	var diagnostics []blockmodel.Diagnostics
-	ctx = parallel.WithThreads(ctx, 1)
+	sweeps := foldSweeps(int64(g.NodeCount), int64(g.EdgeCount()))
+	plain, corrected := walker{model: blockmodel.SBM, random: random}, walker{model: blockmodel.DCSBM, random: random}
 	for k := range f.Folds {
 		rest, err := pairs.Graph(ctx, g, slices.DeleteFunc(pairs.Links(g), func(p Pair) bool { return f.foldOf(p) == k }))
+		if err == nil {
+			f.Folds[k].Plain, err = plain.visit(ctx, rest, sweeps)
+		}
+		if err == nil {
+			f.Folds[k].Corrected, err = corrected.visit(ctx, rest, sweeps)
+		}
 		if err != nil {
-			return nil, nil, err
+			return nil, chainRecord{}, err
 		}
-		sample := func(model blockmodel.Model) (*blockmodel.Posterior, error) {
-			settings := blockmodel.Settings{Model: model, Seed: random.Uint64(), Chains: 1, Sweeps: foldSweeps}
-			return blockmodel.Sample(ctx, rest, settings, blockmodel.Query{}, nil)
-		}
-		plain, err := sample(blockmodel.SBM)
-		if err != nil {
-			return nil, nil, err
-		}
-		corrected, err := sample(blockmodel.DCSBM)
-		if err != nil {
-			return nil, nil, err
-		}
-		f.Folds[k] = fold{thin(plain.Draws()), thin(corrected.Draws()), newSpectrum(rest, random)}
-		diagnostics = append(diagnostics, corrected.Diagnostics)
+		onFold()
 	}
-	return f, diagnostics, nil
+	return f, corrected.chainRecord, nil
+}
+
+// chainRecord is what a report shows of a chain.
+type chainRecord struct {
+	Sweeps int
+	Trace  blockmodel.Trace
+	Final  blockmodel.Partition
+}
+
+// walker is a chain that moves from one graph to the next.
+type walker struct {
+	chainRecord
+	model  blockmodel.Model
+	random *rand.Rand
+}
+
+// visit returns draws for g, after a burn-in if the chain is new.
+func (w *walker) visit(ctx context.Context, g *graph.Graph, sweeps int) ([]*blockmodel.Draw, error) {
+	if w.Final == nil {
+		if _, err := w.run(ctx, g, burnInFolds*sweeps); err != nil {
+			return nil, err
+		}
+	}
+	return w.run(ctx, g, sweeps)
+}
+
+func (w *walker) run(ctx context.Context, g *graph.Graph, sweeps int) ([]*blockmodel.Draw, error) {
+	settings := blockmodel.Settings{Model: w.model, Seed: w.random.Uint64(), Chains: 1, Sweeps: sweeps}
+	if w.Final != nil {
+		settings.Start = []blockmodel.Partition{w.Final}
+	}
+	posterior, err := blockmodel.Sample(parallel.WithThreads(ctx, 1), g, settings, blockmodel.Query{}, nil)
+	if err != nil {
+		return nil, err
+	}
+	trace := posterior.Diagnostics.Traces[0]
+	for _, sweep := range trace.Sweep {
+		w.Trace.Sweep = append(w.Trace.Sweep, w.Sweeps+sweep)
+	}
+	w.Trace.Energy, w.Trace.Groups = append(w.Trace.Energy, trace.Energy...), append(w.Trace.Groups, trace.Groups...)
+	w.Sweeps, w.Final = w.Sweeps+sweeps, posterior.Final()[0]
+	return thin(posterior.Draws()), nil
 }
 
 // thin keeps what scoring needs of a few evenly spaced draws, the last among them.
@@ -92,13 +131,10 @@ func (f *folding) describe(batch []Pair, to *features, offsets []float32) {
 	for k, fold := range f.Folds {
 		meanRates(fold.Plain, batch, members[k], plain)
 		meanRates(fold.Corrected, batch, members[k], corrected)
-		for _, at := range members[k] {
-			fold.Spectrum.describe(batch[at], to.row(int(at))[2:blockColumns])
-		}
 	}
 	for at := range batch {
 		row := to.row(at)
-		row[0] = roughLog(plain[at] / (1 - plain[at] + math.SmallestNonzeroFloat32))
+		row[0] = roughLog(plain[at] / max(1-plain[at], 1e-6))
 		row[1] = roughLog(corrected[at] * to.degrees[at])
 		offsets[at] = (row[0] + row[1]) / 2
 	}

@@ -6,34 +6,31 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"github.com/graphodds/graphodds/internal/blockmodel"
 	"github.com/graphodds/graphodds/internal/blockmodel/pairs"
 	"github.com/graphodds/graphodds/internal/blockmodel/predict/net"
 )
 
-var (
-	maxPositives  = 10_000
-	negativeRatio = 4
-	minNegatives  = 4000
-	hardShare     = 1.0
-	mask          func(row []float32)
+const (
+	maxPositives = 10_000
+	// A learner gets negativeRatio uniform non-links for each link, but at least minNegatives, and takes as many walks.
+	negativeRatio = 2
+	minNegatives  = 2000
 )
 
 // learner is one independent fit of the stack.
 type learner struct {
 	Folding *folding
 	Net     *net.Net
-	// Chains describes one chain of each fold.
-	Chains []blockmodel.Diagnostics
+	Chain   chainRecord
 }
 
 // learnerTask names a learner's random stream.
 type learnerTask struct{ Seed, Index uint64 }
 
 // train fits a learner that tells the graph's links from its other pairs.
-func (p *paths) train(ctx context.Context, task learnerTask) (l learner, err error) {
+func (p *paths) train(ctx context.Context, task learnerTask, onFold func()) (l learner, err error) {
 	random := rand.New(rand.NewPCG(task.Seed, task.Index))
-	if l.Folding, l.Chains, err = sampleFolds(ctx, p.g, random); err != nil {
+	if l.Folding, l.Chain, err = sampleFolds(ctx, p.g, random, onFold); err != nil {
 		return l, err
 	}
 	examples, err := p.examples(ctx, l.Folding, random)
@@ -53,8 +50,8 @@ func (p *paths) examples(ctx context.Context, f *folding, random *rand.Rand) (ne
 	g := p.g
 	links := pairs.Links(g)
 	positives := pairs.Choose(links, maxPositives, random)
-	uniform := pairs.NonLinks(g, max(minNegatives, negativeRatio*len(positives))/2, random)
-	walks := int(hardShare * float64(max(minNegatives, negativeRatio*len(positives))/2))
+	walks := max(minNegatives, negativeRatio*len(positives))
+	uniform := pairs.NonLinks(g, walks, random)
 	if int64(len(uniform)) == pairs.NonLinkCount(g) || len(links) == 0 {
 		walks = 0
 	}
@@ -71,11 +68,8 @@ func (p *paths) examples(ctx context.Context, f *folding, random *rand.Rand) (ne
 	linkRate, uniformRate := share(len(positives), int64(len(links))), share(len(uniform), pairs.NonLinkCount(g))
 	walkRate := float64(walks) / float64(max(len(links), 1))
 	for at := range batch {
-		if mask != nil {
-			mask(described.row(at))
-		}
 		e.Positive[at] = at < len(positives)
-		e.Offsets[at] += float32(math.Log(linkRate / (uniformRate + walkRate*float64(described.threeSteps[at]))))
+		e.Offsets[at] += float32(math.Log(linkRate / (uniformRate + walkRate*float64(described.flows[at]))))
 	}
 	return e, nil
 }

@@ -115,19 +115,6 @@ func Task(g *graph.Graph, s Settings) parallel.TaskFunc {
 		if err != nil {
 			return learner{}, err
 		}
-		return p.train(ctx, task)
+		return p.train(ctx, task, func() {})
 	})
-}
-
-// Estimate returns the cost of [Fit] and of answering its query. Of the
-// query's pairs it reads only the number.
-func Estimate(nodes, edges int64, s Settings, q blockmodel.Query) blockmodel.Cost {
-	switch s.Method {
-	case Stacked:
-		return estimateStack(nodes, edges, s.Sampling, q)
-	case ResourceAllocation:
-		return estimateRanking(nodes, edges, q)
-	default:
-		return blockmodel.Estimate(nodes, edges, s.blockSettings(), q)
-	}
 }

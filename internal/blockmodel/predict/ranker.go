@@ -4,13 +4,12 @@ import (
 	"cmp"
 	"context"
 	"iter"
-	"runtime"
 	"slices"
+	"sync/atomic"
 
 	"github.com/graphodds/graphodds/internal/blockmodel"
 	"github.com/graphodds/graphodds/internal/blockmodel/pairs"
 	"github.com/graphodds/graphodds/internal/fault"
-	"github.com/graphodds/graphodds/internal/graph"
 	"github.com/graphodds/graphodds/internal/parallel"
 	"github.com/graphodds/graphodds/internal/progress"
 )
@@ -18,8 +17,8 @@ import (
 const (
 	// exhaustivePairs is the most non-links that Top scores one by one.
 	exhaustivePairs = 1 << 20
-	// maxBatch bounds the pairs described together, and so the memory of each thread.
-	maxBatch = 1 << 16
+	// Pairs are described in batches, which share the exploring of their nodes and bound each thread's memory.
+	minBatch, maxBatch = 1 << 12, 1 << 16
 )
 
 // ranker makes a [Scorer] of a function that scores a batch of pairs.
@@ -28,6 +27,13 @@ type ranker struct {
 	report progress.Func
 	// score sets the Score and StdError of each pair's row, whatever else is in the batch.
 	score func(ctx context.Context, batch []Pair, rows []Row) error
+	// top is the latest answer of Top, which a fit finds in order to measure its error.
+	top atomic.Pointer[ranking]
+}
+
+type ranking struct {
+	k                 int
+	missing, spurious []Row
 }
 
 func (r *ranker) predictor(q blockmodel.Query, diagnostics *blockmodel.Diagnostics) *Predictor {
@@ -41,7 +47,7 @@ func (r *ranker) needsShortlist(k int) bool {
 
 // stream scores count pairs, and passes their rows to yield in order.
 func (r *ranker) stream(ctx context.Context, source iter.Seq[Pair], count int64, yield func([]Row) error) error {
-	size := int(min(max(count/8, 4096), maxBatch))
+	size := int(min(max(count/8, minBatch), maxBatch))
 	var wave [][]Pair
 	var done int64
 	flush := func() error {
@@ -104,19 +110,30 @@ func (r *ranker) Top(ctx context.Context, k int) (missing, spurious []Row, err e
 	if k < 1 {
 		return nil, nil, fault.Setting("top", k, "positive")
 	}
+	top := r.top.Load()
+	if top == nil || top.k != k {
+		if top, err = r.rank(ctx, k); err != nil {
+			return nil, nil, err
+		}
+		r.top.Store(top)
+	}
+	return slices.Clone(top.missing), slices.Clone(top.spurious), nil
+}
+
+func (r *ranker) rank(ctx context.Context, k int) (*ranking, error) {
 	g := r.paths.g
 	source, count := pairs.All(g), g.PairCount()
 	if r.needsShortlist(k) {
 		r.report.Report(progress.Event{Phase: "shortlist"})
 		shortlist, err := r.paths.shortlist(ctx, k)
 		if err != nil {
-			return nil, nil, err
+			return nil, err
 		}
 		shortlist = append(shortlist, pairs.Links(g)...)
 		source, count = slices.Values(shortlist), int64(len(shortlist))
 	}
 	highest, lowest := leaders{k: k, sign: -1}, leaders{k: k, sign: 1}
-	err = r.stream(ctx, source, count, func(rows []Row) error {
+	err := r.stream(ctx, source, count, func(rows []Row) error {
 		for _, row := range rows {
 			if row.Observed {
 				lowest.offer(row)
@@ -126,7 +143,7 @@ func (r *ranker) Top(ctx context.Context, k int) (missing, spurious []Row, err e
 		}
 		return nil
 	})
-	return highest.ranked(), lowest.ranked(), err
+	return &ranking{k, highest.ranked(), lowest.ranked()}, err
 }
 
 // leaders keeps the k first rows in the order of sign * score, in amortised O(log k) for each offered.
@@ -156,35 +173,4 @@ func (l *leaders) offer(row Row) {
 func (l *leaders) ranked() []Row {
 	slices.SortFunc(l.rows, l.compare)
 	return l.rows[:min(l.k, len(l.rows))]
-}
-
-// estimateRanking returns the cost of describing and ranking the pairs of a query.
-func estimateRanking(nodes, edges int64, q blockmodel.Query) blockmodel.Cost {
-	n, m := float64(max(nodes, 1)), float64(edges)
-	scored := scoredPairs(nodes, edges, q)
-	memory := float64(graph.BuildMemory(nodes, edges)) + 128*n + 32*m + 128*(float64(len(q.Pairs))+min(float64(q.Top), n*n))
-	memory += float64(runtime.GOMAXPROCS(0)) * (32*n + min(scored, maxBatch)*float64(256+4*featureColumns(true)))
-	if q.Top > 0 {
-		memory += 32 * scored
-	}
-	return blockmodel.Cost{Memory: int64(memory), Work: scored * pairSeconds(nodes, edges)}
-}
-
-// scoredPairs returns about how many pairs a query has scored.
-func scoredPairs(nodes, edges int64, q blockmodel.Query) float64 {
-	all := float64(nodes) * float64(nodes)
-	switch {
-	case len(q.Pairs) > 0:
-		return float64(len(q.Pairs))
-	case q.Top > 0:
-		return min(all, shortlistSize(float64(nodes), float64(edges), q.Top)+float64(edges))
-	default:
-		return all
-	}
-}
-
-// pairSeconds returns the time to describe one pair.
-func pairSeconds(nodes, edges int64) float64 {
-	degree := min(2*float64(edges)/float64(max(nodes, 1)), maxNeighbours)
-	return 2e-7 + 2e-8*degree
 }

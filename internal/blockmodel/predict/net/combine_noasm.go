@@ -2,7 +2,7 @@
 
 package net
 
-// Combine adds factors[k*stride] * rows[k] to sum, for each k.
-func Combine(sum *Row, rows []Row, factors []float32, stride int) {
+// combine adds factors[k*stride] * rows[k] to sum, for each k.
+func combine(sum *Row, rows []Row, factors []float32, stride int) {
 	combineGo(sum, rows, factors, stride)
 }

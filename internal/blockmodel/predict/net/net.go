@@ -25,7 +25,7 @@ func (n *Net) Logit(features []float32) float32 {
 
 func (n *Net) forward(features []float32, hidden *Row) float32 {
 	*hidden = n.Bias
-	Combine(hidden, n.Weights, features, 1)
+	combine(hidden, n.Weights, features, 1)
 	logit := hidden[0]
 	for u := 1; u < Width; u++ {
 		bits := math.Float32bits(hidden[u])
@@ -45,16 +45,16 @@ type Examples struct {
 	Positive []bool
 }
 
-var (
-	Precision    = 10.0
-	LinPrecision = 10.0
-	Epochs       = 20
-	MinSteps     = 500
-	MaxSteps     = 4000
-	Rate         = 0.01
-)
+const (
+	// The priors' precisions, on standardised features. Biases are nearly free.
+	weightPrecision, linearPrecision, biasPrecision = 15, 60, 1.5
 
-const batchSize = 128
+	batchSize = 128
+	// Training passes over the examples so many times, within bounds on its steps.
+	epochs, minSteps, maxSteps = 10, 300, 2000
+	// firstRate is Adam's step size, which then falls steadily to 0.
+	firstRate = 0.01
+)
 
 // Train returns the net of highest posterior density that Adam finds (Kingma
 // and Ba, 2015). It overwrites the features. There must be an example.
@@ -62,7 +62,7 @@ func Train(ctx context.Context, data Examples, random *rand.Rand) (*Net, error) 
 	means, scales := data.standardise()
 	t := newTrainer(data, random)
 	count := len(data.Positive)
-	steps := min(max(Epochs*count/batchSize, MinSteps), MaxSteps)
+	steps := min(max(epochs*count/batchSize, minSteps), maxSteps)
 	order, next := random.Perm(count), 0
 	for step := range steps {
 		if err := ctx.Err(); err != nil {
@@ -74,7 +74,7 @@ func Train(ctx context.Context, data Examples, random *rand.Rand) (*Net, error) 
 			next = 0
 		}
 		t.differentiate(order[next : next+size])
-		t.descend(step+1, Rate*(1-float64(step)/float64(steps)))
+		t.descend(step+1, firstRate*(1-float64(step)/float64(steps)))
 		next += size
 	}
 	n := t.net()
@@ -165,10 +165,10 @@ func (t *trainer) differentiate(batch []int) {
 	clear(t.gradient)
 	deltas := t.deltas[:len(batch)]
 	for k := range columns {
-		Combine(&t.gradient[k], deltas, t.inputs[k:], columns)
+		combine(&t.gradient[k], deltas, t.inputs[k:], columns)
 	}
-	Combine(&t.gradient[columns], deltas, []float32{1}, 0)
-	Combine(&t.gradient[columns+1], t.hidden[:len(batch)], errors[:], 1)
+	combine(&t.gradient[columns], deltas, []float32{1}, 0)
+	combine(&t.gradient[columns+1], t.hidden[:len(batch)], errors[:], 1)
 	t.gradient[columns+1][0] = 0
 }
 
@@ -176,20 +176,17 @@ func (t *trainer) differentiate(batch []int) {
 func (t *trainer) descend(step int, rate float64) {
 	const firstDecay, secondDecay, epsilon, negligible = 0.9, 0.99, 1e-8, 1e-12
 	size := float32(rate * math.Sqrt(1-math.Pow(secondDecay, float64(step))) / (1 - math.Pow(firstDecay, float64(step))))
+	share := 1 / float32(len(t.data.Positive)) // of the prior that falls to one example
 	for k := range t.parameters {
-		shrink := float32(Precision) / float32(len(t.data.Positive))
-		lin := float32(LinPrecision) / float32(len(t.data.Positive))
+		shrink := float32(weightPrecision)
 		if k == t.data.Columns {
-			shrink /= 10
-			lin /= 10
+			shrink = biasPrecision
+		} else {
+			t.gradient[k][0] += (linearPrecision - weightPrecision) * share * t.parameters[k][0]
 		}
 		parameters, first, second := &t.parameters[k], &t.firstMoment[k], &t.secondMoment[k]
 		for u, gradient := range &t.gradient[k] {
-			if u == 0 {
-				gradient += lin * parameters[u]
-			} else {
-				gradient += shrink * parameters[u]
-			}
+			gradient += shrink * share * parameters[u]
 			// The small addition keeps the moments of a dead unit from becoming subnormal, which is slow.
 			gradient += negligible
 			first[u] = firstDecay*first[u] + (1-firstDecay)*gradient
