@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"google.golang.org/genproto/googleapis/rpc/errdetails"
@@ -64,6 +65,10 @@ func (e *Error) GRPCStatus() *status.Status { return e.status }
 func wrapError(err error) error {
 	s := status.Convert(err)
 	wrapped := &Error{Code: s.Code(), Message: s.Message(), status: s}
+	// A TLS server hangs up on plain text without a word.
+	if s.Code() == codes.Unavailable && strings.Contains(s.Message(), "reading server preface") && !strings.Contains(s.Message(), "tls:") {
+		wrapped.Message += " (the server may need TLS)"
+	}
 	for _, detail := range s.Details() {
 		switch detail := detail.(type) {
 		case *errdetails.ErrorInfo:

@@ -44,7 +44,6 @@ type observer struct {
 	tracer               trace.Tracer
 	failures, iterations metric.Int64Counter
 	queueWait            metric.Float64Histogram
-	gauges               metric.Registration
 }
 
 func newObserver(config *Config, controller *admission.Controller) (*observer, error) {
@@ -67,11 +66,11 @@ func newObserver(config *Config, controller *admission.Controller) (*observer, e
 	o.queueWait, errs[2] = meter.Float64Histogram("graphodds.queue.wait", metric.WithUnit("s"),
 		metric.WithDescription("How long admitted calls waited to start."),
 		metric.WithExplicitBucketBoundaries(0.001, 0.01, 0.1, 1, 10, 60, 600, 3600))
-	o.gauges, errs[3] = observeLoad(meter, controller)
+	errs[3] = observeLoad(meter, controller)
 	return o, errors.Join(errs[:]...)
 }
 
-func observeLoad(meter metric.Meter, controller *admission.Controller) (_ metric.Registration, err error) {
+func observeLoad(meter metric.Meter, controller *admission.Controller) (err error) {
 	gauge := func(name, unit, description string) metric.Int64ObservableGauge {
 		g, failure := meter.Int64ObservableGauge(name, metric.WithUnit(unit), metric.WithDescription(description))
 		err = errors.Join(err, failure)
@@ -82,9 +81,9 @@ func observeLoad(meter metric.Meter, controller *admission.Controller) (_ metric
 	reserved := gauge("graphodds.memory.reserved", "By", "Memory reserved by calls.")
 	budget := gauge("graphodds.memory.budget", "By", "Memory that calls may reserve.")
 	if err != nil {
-		return nil, err
+		return err
 	}
-	return meter.RegisterCallback(func(_ context.Context, o metric.Observer) error {
+	_, err = meter.RegisterCallback(func(_ context.Context, o metric.Observer) error {
 		load := controller.Load()
 		o.ObserveInt64(waiting, int64(load.Waiting))
 		o.ObserveInt64(running, int64(load.Running))
@@ -92,9 +91,8 @@ func observeLoad(meter metric.Meter, controller *admission.Controller) (_ metric
 		o.ObserveInt64(budget, load.Budget)
 		return nil
 	}, waiting, running, reserved, budget)
+	return err
 }
-
-func (o *observer) close() error { return o.gauges.Unregister() }
 
 // methodAttribute names a method as otelgrpc does.
 func methodAttribute(name string) attribute.KeyValue {

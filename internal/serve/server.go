@@ -179,7 +179,7 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 	<-ctx.Done()
 	s.drain()
 	serving.Wait()
-	return errors.Join(err, s.closeExtensions(), s.observer.close())
+	return errors.Join(err, s.closeExtensions())
 }
 
 func (s *Server) drain() {
