@@ -39,8 +39,8 @@ func ExampleClient_Fit() {
 		fmt.Println(err)
 		return
 	}
-	fmt.Printf("%s: degree %v, x = %.4f\n", fit.Nodes[0], fit.Values("degree")[0], fit.Values("x")[0])
-	// Output: ann: degree 2, x = 1.4142
+	fmt.Printf("%s: expected degree %.4f, x = %.4f\n", fit.Nodes[0], fit.Values("expected_degree")[0], fit.Values("x")[0])
+	// Output: ann: expected degree 2.0000, x = 1.4142
 }
 
 func ExampleClient_FitSequences() {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	ensemblev1 "github.com/graphodds/graphodds/sdk/gen/ensemble/v1"
 )
@@ -46,10 +47,14 @@ type Fit struct {
 
 func (f *Fit) source() ensembleSource { return ensembleSource{graph: f.Graph, fit: f.FittedModel} }
 
-// Values returns each node's value of a parameter, a hidden variable or an
-// observed constraint, such as "log_x", "x" or "degree", or nil if there is no such column.
+// Values returns each node's value in a column, such as "log_x", "x", "degree"
+// or "expected_degree", or nil if there is no such column.
 func (f *Fit) Values(name string) []float64 {
-	for _, column := range slices.Concat(f.GetParameters(), f.Hidden, f.GetObserved()) {
+	columns := slices.Concat(f.GetParameters(), f.Hidden, f.GetObserved())
+	if constraint, expected := strings.CutPrefix(name, "expected_"); expected {
+		columns, name = f.GetExpected(), constraint
+	}
+	for _, column := range columns {
 		if column.GetName() == name {
 			return column.GetValues()
 		}
@@ -74,9 +79,14 @@ func StartFrom(start Start) Option {
 	return setting("StartFrom", func(r *ensemblev1.FitRequest) { r.Start = start })
 }
 
-// WarmStart starts a fit from an earlier one of the same model, matching nodes by label.
+// WarmStart starts a fit from an earlier one of the same model, matching
+// nodes by label. A nil fit, as at the head of a time series, changes nothing.
 func WarmStart(earlier *Fit) Option {
-	return setting("WarmStart", func(r *ensemblev1.FitRequest) { r.WarmStart = earlier.FittedModel })
+	return setting("WarmStart", func(r *ensemblev1.FitRequest) {
+		if earlier != nil {
+			r.WarmStart = earlier.FittedModel
+		}
+	})
 }
 
 // Fit finds the ensemble of a model that reproduces a graph's constraints on

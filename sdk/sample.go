@@ -11,9 +11,9 @@ import (
 // SampleSummary ends a sequence of samples, and holds the seed that reproduces them.
 type SampleSummary = ensemblev1.SampleSummary
 
-// Sample draws count independent graphs from an ensemble. Each has all the
-// ensemble's nodes, linked or not; they share one Nodes slice. A larger count
-// with the same [Seed] starts with the same graphs.
+// Sample draws count independent graphs from an ensemble, and at least one. Each
+// has all the ensemble's nodes, linked or not; they share one Nodes slice. A
+// larger count with the same [Seed] starts with the same graphs.
 func (c *Client) Sample(ctx context.Context, ensemble Ensemble, count uint32, options ...Option) *Sequence[*Graph, SampleSummary] {
 	return c.Start(ctx, SampleCall(ensemble, count, options...)).Sample()
 }

@@ -65,7 +65,7 @@ func partition(ctx context.Context, fit *ensemble.Fit) (ends, []block, error) {
 		rows, columns := p.newCell(0, sources, 0), p.newCell(sources, size, 0)
 		p.add(&rows, &columns)
 	}
-	maxBlocks := 1024 + fit.NodeCount/8
+	maxBlocks := 4096 + fit.NodeCount/8
 	for splits := 0; splits < 4*maxBlocks && len(p.open) < maxBlocks && p.moved < maxMoves*size && p.loose(); splits++ {
 		if err := ctx.Err(); err != nil {
 			return ends{}, nil, err

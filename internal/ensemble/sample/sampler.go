@@ -88,7 +88,10 @@ func New(ctx context.Context, fit *ensemble.Fit) (*Sampler, error) {
 }
 
 // Memory bounds the bytes of a [Sampler] and of one [Sampler.Draw] with so many edges.
-func Memory(nodes, edges int64) int64 { return 1<<19 + 400*nodes + 48*edges }
+func Memory(nodes, edges int64) int64 {
+	few := min(nodes, 128) // a small graph has fewer pairs than it is allowed blocks
+	return 1<<15 + 256*few*few + 400*nodes + 48*edges
+}
 
 func (s *Sampler) candidates() float64 { return s.before[len(s.blocks)] }
 

@@ -6,10 +6,12 @@ import (
 	"math"
 	"math/rand/v2"
 	"reflect"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/graphodds/graphodds/internal/ensemble"
@@ -210,9 +212,13 @@ func TestSparseEnsemblesWasteFewCandidates(t *testing.T) {
 	const n = 1000
 	for _, model := range ensemble.Models() {
 		fit := awkwardFit(t, model, n, false)
-		for c, column := range fit.Parameters[:min(logColumns(model.Spec()), len(fit.Parameters))] {
-			for i := 0; i < n && !(strings.HasPrefix(model.Spec().Parameters[c], "log_y") && len(fit.Tiers) > 0 && model.Spec().Weights == ensemble.Integer); i++ {
-				column[i] -= 3
+		for c, name := range model.Spec().Parameters {
+			// A mixed model thins out through x y, and keeps its hub beyond y = 1.
+			if mixed := slices.Contains([]ensemble.Model{ensemble.UMCM, ensemble.DECM}, model); mixed && !strings.HasPrefix(name, "log_xy") {
+				continue
+			}
+			if !model.Spec().IsRate(c) {
+				floats.AddConst(-3, fit.Parameters[c])
 			}
 		}
 		linked := 0.0
@@ -290,5 +296,20 @@ func TestDrawStopsWhenCancelled(t *testing.T) {
 	err := s.Stream(ctx, Series{Count: math.MaxUint32}, nil, func(Piece) error { cancel(); return nil })
 	if !errors.Is(err, context.Canceled) || !errors.Is(s.Draw(ctx, 0, 0, &Edges{}), context.Canceled) {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestMemoryBoundsWhatIsAllocated(t *testing.T) {
+	for _, model := range []ensemble.Model{ensemble.DECM, ensemble.CRWCM} {
+		for _, nodes := range []int{2, 10, 40, 300} {
+			fit := awkwardFit(t, model, nodes, true)
+			var before, after runtime.MemStats
+			runtime.ReadMemStats(&before)
+			newSampler(t, fit)
+			runtime.ReadMemStats(&after)
+			if got, bound := int64(after.TotalAlloc-before.TotalAlloc), Memory(int64(nodes), 0); got > bound {
+				t.Errorf("%s on %d nodes: %d bytes, but the bound is %d", model, nodes, got, bound)
+			}
+		}
 	}
 }
