@@ -45,7 +45,7 @@ type chart struct {
 
 	plot       *plot.Plot
 	logX, logY bool
-	wide       bool
+	wide, low  bool
 	// square charts have no axes.
 	square bool
 	// categories, if any, label the whole numbers of the x axis.
@@ -151,6 +151,9 @@ func (c *chart) box(left, right, bottom, top float64, shade color.NRGBA) {
 // SVG draws the chart. It is safe to embed, since vgsvg escapes all text.
 func (c *chart) SVG() (template.HTML, error) {
 	width, height := chartWidth, chartHeight
+	if c.low {
+		height = 0.6 * chartHeight
+	}
 	switch {
 	case c.square:
 		height = width

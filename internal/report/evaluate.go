@@ -15,6 +15,7 @@ func (p *page) evaluation(result *sdk.Evaluation) {
 	p.graphFacts(result.Summary.GetGraph())
 	p.fact("trials", number(float64(result.Summary.GetTrials())))
 	t := newTable(120, 2, "errors", "method", "share of links", "trials", "AUC", "std. dev.", "k", "precision at k", "std. dev.")
+	t.decimals = map[int]int{0: 2, 2: 3, 3: 3, 5: 3, 6: 3}
 	for _, kind := range []struct {
 		name, title, axis, auc string
 		missing                bool
@@ -41,7 +42,7 @@ func optional(deviation *float64) float64 {
 	if deviation == nil {
 		return math.NaN()
 	}
-	return roughly(*deviation)
+	return *deviation
 }
 
 // curves draws a figure against the amount of error, for each method.

@@ -22,13 +22,14 @@ func (p *page) links(result *sdk.LinksResult) {
 	p.graphFacts(result.Summary.GetGraph())
 	p.fact("method", sdk.PredictorName(result.Summary.GetMethod()))
 	p.diagnostics(result.Summary.GetDiagnostics())
+	p.overview(result.Overview)
 	p.table("Likely missing", "Unlinked pairs, highest score first.", ranked(result.Missing()))
 	p.table("Likely spurious", "Links, lowest score first.", ranked(result.Spurious()))
-	p.overview(result.Overview)
 }
 
 func ranked(links []sdk.ScoredLink) *table {
 	t := newTable(rankedRows, 2, "source", "target", "score", "std. error")
+	t.decimals = map[int]int{0: 4, 1: 4}
 	for _, link := range links {
 		t.add([]string{link.Source, link.Target}, link.Score, roughly(link.StdError))
 	}
@@ -50,6 +51,7 @@ func (p *page) diagnostics(d *sdk.Diagnostics) {
 func (p *page) overview(o *sdk.Overview) {
 	p.chart("Adjacency matrix by group", "Nodes are ordered by their group in a representative partition, and then by degree. Darker cells hold more links.", adjacency(o))
 	energy, groups := newChart("sweep", "energy"), newChart("sweep", "groups")
+	energy.low, groups.low = true, true
 	for i, trace := range o.GetTraces() {
 		var energies, counts plotter.XYs
 		for at, sweep := range trace.GetSweeps() {
@@ -57,11 +59,13 @@ func (p *page) overview(o *sdk.Overview) {
 			counts = append(counts, plotter.XY{X: float64(sweep), Y: float64(trace.GetGroups()[at])})
 		}
 		shade := translucent(palette[i%len(palette)], 0xb0)
-		energy.line(energies, shade, 0.7)
-		groups.line(counts, shade, 0.7)
+		// The fall from the starting partition would flatten the rest.
+		start := (len(energies) + 10) / 20
+		energy.line(energies[start:], shade, 0.7)
+		groups.line(counts[start:], shade, 0.7)
 	}
-	p.chart("Energy of each chain", "Minus the log posterior of the partition. Chains that have mixed wander in one band.", energy)
-	p.chart("Groups in each chain", "The number of groups in the partition.", groups)
+	p.chart("Energy of each chain", "Minus the log posterior. Chains that agree stay in one band.", energy)
+	p.chart("Groups in each chain", "Both traces leave out the first twentieth of the sweeps.", groups)
 }
 
 func adjacency(o *sdk.Overview) *chart {
@@ -105,6 +109,7 @@ func (p *page) groups(result *sdk.GroupsResult) {
 		return cmp.Or(cmp.Compare(a.GetGroup(), b.GetGroup()), cmp.Compare(b.GetCertainty(), a.GetCertainty()))
 	})
 	t := newTable(rankedRows, 1, "surest members", "group", "nodes", "mean certainty")
+	t.decimals = map[int]int{2: 2}
 	for len(nodes) > 0 {
 		var names []string
 		size, certainty := 0, 0.0
@@ -113,11 +118,12 @@ func (p *page) groups(result *sdk.GroupsResult) {
 				names = append(names, nodes[size].GetNode())
 			}
 		}
-		t.add([]string{strings.Join(names, ", ")}, float64(nodes[0].GetGroup()), float64(size), roughly(certainty/float64(size)))
+		t.add([]string{strings.Join(names, ", ")}, float64(nodes[0].GetGroup()), float64(size), certainty/float64(size))
 		nodes = nodes[size:]
 	}
-	p.table("The groups", "Certainty is the share of the sampled partitions that put a node in its group.", t)
+	t.wide = true
 	p.overview(result.Overview)
+	p.table("The groups", "Certainty is the share of the sampled partitions that put a node in its group.", t)
 }
 
 func (p *page) reconstruction(result *sdk.Reconstruction) {
@@ -128,6 +134,7 @@ func (p *page) reconstruction(result *sdk.Reconstruction) {
 	p.fact("gain in log reliability", number(s.GetLogReliability()-s.GetObservedLogReliability()))
 	p.diagnostics(s.GetDiagnostics())
 	t := newTable(2*rankedRows, 2, "link removed", "link added", "log gain")
+	t.decimals = map[int]int{0: 2}
 	path := plotter.XYs{{Y: s.GetObservedLogReliability()}}
 	name := func(link sdk.ScoredLink) string { return link.Source + " – " + link.Target }
 	for i, swap := range result.Swaps {

@@ -43,9 +43,10 @@ type fact struct{ Name, Value string }
 // panel holds a chart or a table.
 type panel struct {
 	Title, Caption string
-	Wide           bool
-	Chart          *chart
-	Table          *table
+	// Wide panels span both columns of the page, and Tall ones two rows.
+	Wide, Tall bool
+	Chart      *chart
+	Table      *table
 }
 
 // Write draws a result of Fit, Compare, Stats, Links, Groups, Reconstruct or Evaluate.
@@ -88,7 +89,7 @@ func (p *page) graphFacts(g *sdk.GraphSummary) {
 // chart adds a panel, unless the chart has nothing to show.
 func (p *page) chart(title, caption string, c *chart) {
 	if !c.empty() {
-		p.Panels = append(p.Panels, panel{Title: title, Caption: caption, Chart: c, Wide: c.wide})
+		p.Panels = append(p.Panels, panel{Title: title, Caption: caption, Chart: c, Wide: c.wide, Tall: c.square})
 	}
 }
 
@@ -98,7 +99,7 @@ func (p *page) table(title, caption string, t *table) {
 		caption += fmt.Sprintf(" The first %d are shown.", len(t.Rows))
 	}
 	if len(t.Rows) > 0 {
-		p.Panels = append(p.Panels, panel{Title: title, Caption: caption, Table: t, Wide: len(t.Columns) > 5})
+		p.Panels = append(p.Panels, panel{Title: title, Caption: caption, Table: t, Wide: t.wide})
 	}
 }
 
@@ -109,10 +110,13 @@ type table struct {
 	Rows    [][]string
 
 	limit, omitted int
+	wide           bool
+	// decimals fixes the digits after the point in some of the columns of numbers, so that they line up.
+	decimals map[int]int
 }
 
 func newTable(limit, labels int, columns ...string) *table {
-	return &table{Columns: columns, Labels: labels, limit: limit}
+	return &table{Columns: columns, Labels: labels, limit: limit, wide: len(columns) > 5}
 }
 
 // add adds a row, if there is room.
@@ -125,8 +129,12 @@ func (t *table) add(labels []string, numbers ...float64) {
 	for _, label := range labels {
 		row = append(row, shorten(label))
 	}
-	for _, value := range numbers {
-		row = append(row, number(value))
+	for i, value := range numbers {
+		text := number(value)
+		if decimals := t.decimals[i]; decimals > 0 && math.Abs(value) < 1000 && (value == 0 || math.Abs(value) >= 1e-4) {
+			text = strconv.FormatFloat(value, 'f', decimals, 64)
+		}
+		row = append(row, text)
 	}
 	t.Rows = append(t.Rows, row)
 }

@@ -24,6 +24,7 @@ func (p *page) stats(result *sdk.StatsResult) {
 	rows := map[sdk.Statistic][]*sdk.StatRow{}
 	var others []*sdk.StatRow
 	t := newTable(100, 2, "statistic", "moments", "observed", "expected", "std. dev.", "z", "p-value")
+	t.decimals = map[int]int{3: 2}
 	for _, row := range result.Rows {
 		statistic := row.GetStatistic()
 		if rows[statistic] = append(rows[statistic], row); row.GetNode() != "" {
@@ -46,8 +47,13 @@ func (p *page) stats(result *sdk.StatsResult) {
 	p.table("Figures", "P-values are two-sided and sampled.", t)
 }
 
-// shownZ is z to two decimals, which shows a constraint's as 0.
-func shownZ(row *sdk.StatRow) float64 { return math.Round(100*row.GetZ()) / 100 }
+// shownZ is z, without the rounding error that a constraint has in place of 0.
+func shownZ(row *sdk.StatRow) float64 {
+	if z := row.GetZ(); !(math.Abs(z) < 0.005) {
+		return z
+	}
+	return 0
+}
 
 // profile draws a bar for the z-score of each row.
 func profile(rows []*sdk.StatRow) *chart {

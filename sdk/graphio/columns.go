@@ -92,7 +92,7 @@ func (c *columns) chooseEnds(body shape, line int) error {
 	source, target, known := knownEnds(c.names)
 	if !known || c.source == target || c.target == source {
 		free := slices.DeleteFunc(c.unused(), func(i int) bool {
-			return c.names != nil && c.width > 2 && (isSerialName(c.names[i]) || weightRank(c.names[i]) > 0)
+			return c.names != nil && (weightRank(c.names[i]) == certainWeight || c.width > 2 && (isSerialName(c.names[i]) || weightRank(c.names[i]) > 0))
 		})
 		needed := 0
 		for _, end := range []int{c.source, c.target} {
@@ -104,8 +104,8 @@ func (c *columns) chooseEnds(body shape, line int) error {
 			return nil
 		}
 		if free = c.likelyEnds(free, needed, body); free == nil {
-			return ambiguous(line, "it is not clear which two of the columns %s hold the nodes: pick them with --source and --target",
-				quoteAll(c.nameAll(c.unused())))
+			return ambiguous(line, "it is not clear which two of the columns %s hold the nodes: "+
+				"pick them with --source and --target, or name another layout with --input-format", quoteAll(c.nameAll(c.unused())))
 		}
 		source, target = free[0], free[len(free)-1]
 	}

@@ -17,10 +17,10 @@ var signatures = []struct {
 	clue    string
 	pattern func() *regexp.Regexp
 }{
-	{MatrixMarket, "%", lazyPattern(`^\s*%%?(?i:MatrixMarket)\s`)},
+	{MatrixMarket, "%", lazyPattern(`^\s*%%?(?i:MatrixMarket)`)},
 	{GEXF, "<", lazyPattern(xmlProlog + `gexf[\s>]`)},
 	{GraphML, "<", lazyPattern(`^\s*<(?:\?xml|!|html|(?:\w+:)?graphml[\s>])`)},
-	{JSON, "{", lazyPattern(`^\s*(?:\[\s*)?\{\s*["}]`)},
+	{JSON, "{", lazyPattern(`^\s*(?:\[\s*)?\{\s*["}/]`)},
 	{GML, "[", lazyPattern(`^(?:\s*(?:#[^\r\n]*[\r\n]|\w+[ \t]+(?:"[^"]*"|[\d.]+)\s))*\s*graph\s*\[\s`)},
 	{DOT, "{", lazyPattern(`^(?:\s*(?:(?:#|//)[^\r\n]*[\r\n]|/\*(?s:.*?)\*/))*\s*(?i:strict\s+)?(?i:(?:di)?graph)\b\s*(?:"[^"]*"|[^\s{"]*)\s*\{`)},
 	{Pajek, "*", lazyPattern(`^(?:\s*%[^\r\n]*[\r\n])*\s*\*(?i:vertices|network)\s`)},

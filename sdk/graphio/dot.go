@@ -2,6 +2,7 @@ package graphio
 
 import (
 	"bytes"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -54,6 +55,13 @@ func parseDOT(s *source, n *network) error {
 		d.strict = map[[2]uint32]int{}
 	}
 	n.kind = kindOf(file.Graphs[0].Directed)
+	n.locate = func(attribute, value string) int {
+		pattern, err := regexp.Compile(regexp.QuoteMeta(attribute) + `"?\s*=\s*"?` + regexp.QuoteMeta(value[:min(len(value), 100)]) + `["\s,;\]]`)
+		if err != nil || !pattern.Match(data) {
+			return 0
+		}
+		return lineOf(data, pattern.FindIndex(data)[0])
+	}
 	_, err = d.statements(file.Graphs[0].Stmts, dotDefaults{}, 0)
 	return err
 }

@@ -73,6 +73,8 @@ func TestHeaders(t *testing.T) {
 		{name: "faulty first weight", text: "a,b,NA\nc,d,1\n", want: "! line 1: the weight \"NA\""},
 		{name: "pandas numbers its columns", text: "0,1\nann,bo\nbo,cy\n", want: "? --header"},
 		{name: "pandas index", text: ",source,target\n0,a,b\n1,b,c\n", want: "a>b b>c"},
+		{name: "pandas index, unknown names", text: ",gene,partner\n0,a,b\n1,b,c\n", want: "a>b b>c"},
+		{name: "no source column", text: "target,weight\na,1\n", want: "? --source"},
 		{name: "R row names", text: "from to weight\n1 a b 5\n2 b c 6\n", want: "! line 2: there are more fields"},
 		{name: "titles", text: "Calls, May 2024\nExported by: Ann\n\nsource,target,weight\na,b,1\n", want: "a>b:1"},
 		{name: "title or edge", text: "x,y\nsource,target\na,b\n", want: "? --skip 1"},
@@ -138,6 +140,7 @@ func TestMatrices(t *testing.T) {
 		{name: "oblong as told", text: wide, options: Options{Bipartite: true}, want: "bipartite r0>c0^:1 r0>c3^:2 r1>c2^:3 c1^"},
 		{name: "columns in another order", text: "x,b,a\na,5,0\nb,0,7\n", want: "directed a>b:5 b>a:7"},
 		{name: "no corner, as R writes", text: "\"a\" \"b\"\n\"a\" 0 1\n\"b\" 1 0\n", want: "a>b b>a"},
+		{name: "columns respelled", text: ",X1.a,B\n1 a,0,1\nb,1,0\n", want: "1 a>b b>1 a"},
 		{name: "numbers as labels", text: ",1,2\n1,0,4\n2,4,0\n", want: "1>2:4 2>1:4"},
 		{name: "labels on top", text: "a,b,c,d\n0,1,0,0\n0,0,1,0\n0,0,0,1\n0,0,0,0\n", want: "a>b b>c c>d"},
 		{name: "title and blanks", text: "Visits\n,x,y\na,2,\nb,,3\n", want: "bipartite a>x^:2 b>y^:3"},
@@ -149,6 +152,18 @@ func TestMatrices(t *testing.T) {
 		{name: "word in a cell", text: ",a,b,c\na,0,1,1\nb,1,0,NA\nc,1,1,0\n", want: "! line 3: \"NA\" in column 3"},
 		{name: "label twice", text: ",x,y\na,0,1\na,1,0\n", want: "! line 3: two rows"},
 	})
+}
+
+func TestNotesSayWhatWasChosenOrLeft(t *testing.T) {
+	file, err := Read(strings.NewReader("Calls\ncaller,callee,minutes,via\nAda,Bo,2,x\nBo,ada.,3,y\n"), Options{Source: "caller", Target: "callee"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	want := []string{`passed over the title above line 2: "Calls"`, `edges run from column "caller" to column "callee"`,
+		`weights are from column "minutes"`, `columns not used: "via"`, `"Ada" and "ada." look alike, but are different nodes`}
+	if !slices.Equal(file.Notes, want) {
+		t.Errorf("got %q", file.Notes)
+	}
 }
 
 func nodeTable(t *testing.T, text string) *Table {

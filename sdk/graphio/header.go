@@ -99,9 +99,16 @@ func (g *grid) takeHeader(o *Options, notes *notes) (heading, error) {
 // contrast counts the columns of numbers that row tops with a word, and with a number.
 func (s shape) contrast(row *record) (words, numbers int) {
 	for i, field := range row.fields {
-		if s.numeric(i) && isNumber(field) {
+		switch {
+		case !s.numeric(i):
+		case isNumber(field):
 			numbers++
-		} else if s.onlyNumbers(i) && len(field) > 0 || i > 1 && s.numeric(i) && len(field) > 0 {
+		case len(field) == 0:
+			// pandas and R leave the column of row numbers unnamed.
+			if i == 0 && len(row.fields) > 2 {
+				words++
+			}
+		case i > 1 || s.onlyNumbers(i):
 			words++
 		}
 	}

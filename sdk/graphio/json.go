@@ -183,7 +183,7 @@ func (j *nodeLink) readEdge(m members, line int) error {
 		return err
 	}
 	for key := range m {
-		if key == from || key == to || m.text(key) == nil {
+		if key == from || key == to {
 			continue
 		}
 		a, err := j.edgeAttribute(key, line)
@@ -191,7 +191,7 @@ func (j *nodeLink) readEdge(m members, line int) error {
 			return err
 		}
 		a.textual = m.isString(key) && (a.textual || len(a.values) == 0)
-		a.set(edge, m.text(key), line)
+		a.set(edge, m.text(key), line) // null is a weight that is missing
 	}
 	return nil
 }

@@ -2,6 +2,7 @@ package graphio
 
 import (
 	"hash/maphash"
+	"strings"
 
 	"golang.org/x/text/unicode/norm"
 )
@@ -163,3 +164,28 @@ func checkLabel(label string, line int) error {
 // cellLabel returns the label in a table's cell. Accents are composed, since
 // the two ways to store one look the same.
 func cellLabel(cell string) string { return norm.NFC.String(unguard(cell)) }
+
+// noteLookalikes points out two labels that may be one name typed in two ways.
+// It passes over a graph too large to have been typed.
+func noteLookalikes(labels []string, second []bool, notes *notes) {
+	if len(labels) > 20_000 {
+		return
+	}
+	type key struct {
+		plain  string
+		second bool
+	}
+	seen := map[key]string{}
+	for i, label := range labels {
+		// Whole numbers and single letters are symbols, not names.
+		if _, whole := parseWhole([]byte(label)); whole || len(label) == 1 {
+			continue
+		}
+		k := key{strings.Trim(strings.ToLower(norm.NFKC.String(label)), ". \t\r\n"), second != nil && second[i]}
+		if other, found := seen[k]; found {
+			notes.add("%s and %s look alike, but are different nodes", quote(other), quote(label))
+			return
+		}
+		seen[k] = label
+	}
+}

@@ -4,6 +4,8 @@ import (
 	"hash/maphash"
 	"slices"
 	"strconv"
+	"strings"
+	"unicode"
 
 	"github.com/graphodds/graphodds/sdk"
 	graphv1 "github.com/graphodds/graphodds/sdk/gen/graph/v1"
@@ -35,7 +37,7 @@ func (l *layout) read(g *grid, o *Options, notes *notes) (*sdk.Graph, Format, er
 				notes.add("took %s as zero", count(m.blanks, "blank cell"))
 			}
 			if err = g.numbers.check(); err == nil {
-				return m.graph(o)
+				return m.graph(o, notes)
 			}
 		case row.marked:
 			err = body.checkMarked(row)
@@ -115,9 +117,13 @@ func (m *matrix) readRow(row *record, numbers *numberReader) error {
 	return nil
 }
 
-func (m *matrix) graph(o *Options) (*sdk.Graph, Format, error) {
+func (m *matrix) graph(o *Options, notes *notes) (*sdk.Graph, Format, error) {
 	if o.Weight == None || !slices.ContainsFunc(m.cells.Weights, func(weight float64) bool { return weight != 1 }) {
 		m.cells.Weights = nil
+	}
+	if o.Format != Biadjacency && !o.Bipartite && m.columnsRespellRows() {
+		notes.add("took the column labels as other spellings of the row labels")
+		m.columnLabels = false
 	}
 	shared := 0
 	for _, label := range m.rows.labels {
@@ -138,6 +144,24 @@ func (m *matrix) graph(o *Options) (*sdk.Graph, Format, error) {
 	}
 	return nil, "", ambiguous(0, "the matrix has %s and %s: if they are the two sides of a bipartite graph, use --input-format biadjacency",
 		count(m.height, "row"), count(m.width, "column"))
+}
+
+// columnsRespellRows reports whether each column has its row's label, but in
+// another case, or as R rewrites it: "1 a" becomes "X1.a".
+func (m *matrix) columnsRespellRows() bool {
+	letters := func(label string) string {
+		return strings.Map(func(r rune) rune {
+			if unicode.IsLetter(r) || unicode.IsDigit(r) {
+				return unicode.ToLower(r)
+			}
+			return -1
+		}, label)
+	}
+	rows, columns := m.rows.labels, m.columns.labels
+	return slices.ContainsFunc(rows, func(label string) bool { return !m.columns.has(label) }) &&
+		slices.EqualFunc(rows, columns, func(row, column string) bool {
+			return letters(row) != "" && (letters(row) == letters(column) || letters(row) == letters(strings.TrimPrefix(column, "X")))
+		})
 }
 
 func (m *matrix) biadjacency() *sdk.Graph {

@@ -33,6 +33,8 @@ type network struct {
 
 	nodeAttributes attributeSet[nodeAttribute]
 	edgeAttributes attributeSet[edgeAttribute]
+	// locate finds the line of a faulty value, for a parser that could not give it.
+	locate func(attribute, value string) int
 }
 
 func readNetwork(s *source, parse func(*source, *network) error, o *Options, notes *notes) (*sdk.Graph, error) {
@@ -209,6 +211,9 @@ func (n *network) chooseWeights() (err error) {
 	}
 	if unused := slices.DeleteFunc(numeric, func(name string) bool { return name == weight.name || isSerialName(name) }); len(unused) > 0 {
 		n.notes.add("edge attributes not used: %s", quoteAll(unused))
+	}
+	if n.locate != nil && weight.words > 0 {
+		weight.firstWord.line = n.locate(weight.name, weight.firstWord.text)
 	}
 	n.edges.Weights, err = weight.weights(len(n.edges.Sources), n.notes)
 	return err

@@ -54,6 +54,8 @@ func TestFormatDetails(t *testing.T) {
 		{name: "DOT chain", text: "digraph { a:n -> {b c} -> d; e }", want: "directed a>b a>c b>d c>d e"},
 		{name: "DOT strict", text: "strict graph { a -- b [weight=1]; b -- a [weight=4] }", want: "undirected a>b:4"},
 		{name: "DOT scope", text: "graph { { edge [weight=5] a -- b } b -- c }", want: "undirected a>b:5 b>c:1"},
+		{name: "DOT weight", text: "graph {\na -- b [label=x]\nb -- c [weight = x]\n}", want: "! line 3: the weight \"x\""},
+		{name: "null weight", text: `[{"source":1,"target":2,"weight":null}]`, want: "! line 1: the weight is missing"},
 		{name: "DOT syntax", text: "graph {\na -- ;\n}", want: "! line 2: the DOT is not well formed"},
 		{name: "d3 by position", text: `{"links":[{"source":1,"target":0,"value":3}],"nodes":[{"name":"a"},{"name":"b"}]}`, want: "b>a:3"},
 		{name: "d3 by name", text: `{"nodes":[{"name":"a"},{"name":"b"}],"links":[{"source":"a","target":"b"}]}`, want: "a>b"},
@@ -111,7 +113,8 @@ func TestWorkbooks(t *testing.T) {
 	visits := worksheet{"Visits", [][]any{{nil, "x", "y"}, {"a", 1}, {"b", 0, 2}}}
 	both := workbook(t, calls, visits)
 	checkReadings(t, []reading{
-		{name: "the only sheet with cells", text: workbook(t, calls), want: "#a>7:0.125 7>b:1200"},
+		{name: "saved by openpyxl", text: sample(t, "team.xlsx"), want: team},
+		{name: "the only sheet with a table", text: workbook(t, worksheet{"Read me", [][]any{{"Notes"}}}, calls), want: "#a>7:0.125 7>b:1200"},
 		{name: "two sheets", text: both, want: "? --sheet"},
 		{name: "a matrix", text: both, options: Options{Sheet: "visits"}, want: "bipartite a>x^:1 b>y^:2"},
 		{name: "row of a fault", text: workbook(t, worksheet{"Calls", append(calls.rows, nil, []any{"a", "b", "#N/A"})}), want: "! line 8: the weight"},

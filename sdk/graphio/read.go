@@ -71,6 +71,7 @@ func read(r io.Reader, o *Options) (*File, error) {
 	if len(file.Graph.GetNodes()) == 0 {
 		return nil, invalid(0, "the graph is empty: the file has no nodes and no edges")
 	}
+	noteLookalikes(file.Graph.GetNodes(), file.Graph.GetSecondSide(), notes)
 	return file, nil
 }
 

@@ -108,7 +108,7 @@ func TestEveryFormatAsSavedAnywhere(t *testing.T) {
 		"gzip":         gzipped,
 	}
 	for name, want := range map[string]string{
-		"team.csv": team, "team-matrix.csv": team, "numbered.mtx": "undirected 2>1:2 3>1:3 3>2:1.5 4>3:1200",
+		"team.txt": "Ada>Bo Ada>Cy Bo>Cy Cy>Zoë", "team.csv": team, "team-matrix.csv": team, "numbered.mtx": "undirected 2>1:2 3>1:3 3>2:1.5 4>3:1200",
 		"team.graphml": "undirected " + team, "team.gexf": "undirected " + team, "team.gml": "undirected " + team,
 		"team.net": "undirected " + team, "team.dot": "undirected " + team, "team.json": "undirected " + team,
 	} {

@@ -11,8 +11,9 @@ type Table struct {
 	// Columns holds the names in the header.
 	Columns []string
 
-	name    string
-	cells   [][]string // by column
+	name string
+	// rows leave out the blank cells at their ends.
+	rows    [][]string
 	lines   []int
 	numbers numberReader
 }
@@ -52,7 +53,7 @@ func (g *grid) readBody(name string, columns []string) (*Table, error) {
 	if len(columns) > MaxAttributes {
 		return nil, tooLarge(0, "the table has more than %d columns", MaxAttributes)
 	}
-	t := &Table{Columns: columns, name: name, cells: make([][]string, len(columns)), numbers: g.numbers}
+	t := &Table{Columns: columns, name: name, numbers: g.numbers}
 	body := shapeOf(g.rows)
 	for {
 		row, err := g.next()
@@ -69,11 +70,11 @@ func (g *grid) readBody(name string, columns []string) (*Table, error) {
 		case len(row.fields) > len(columns):
 			return nil, invalid(row.line, "there are more fields than the %s of the table in %s", count(len(columns), "column"), quoteAll(row.fields))
 		}
+		cells := make([]string, len(row.fields))
 		for i, field := range row.fields {
-			// A column is padded only when it gains a cell, so that short rows cost no more than their size.
-			t.cells[i] = append(append(t.cells[i], make([]string, len(t.lines)-len(t.cells[i]))...), string(field))
+			cells[i] = string(field)
 		}
-		t.lines = append(t.lines, row.line)
+		t.rows, t.lines = append(t.rows, cells), append(t.lines, row.line)
 	}
 }
 
@@ -85,8 +86,8 @@ func (t *Table) Line(row int) int { return t.lines[row] }
 
 // Cell returns the text of a cell.
 func (t *Table) Cell(row, column int) string {
-	if row < len(t.cells[column]) {
-		return t.cells[column][row]
+	if column < len(t.rows[row]) {
+		return t.rows[row][column]
 	}
 	return ""
 }

@@ -94,7 +94,7 @@ type anyXML struct{}
 func (anyXML) start(*element) error       { return nil }
 func (anyXML) end(*element, []byte) error { return nil }
 
-// chooseSheet returns the sheet asked for, the only one with cells, or the one named for edges.
+// chooseSheet returns the sheet asked for, the only one with a table, or the one named for edges.
 func chooseSheet(book *excelize.File, asked string) (string, error) {
 	names := book.GetSheetList()
 	if len(names) > MaxAttributes {
@@ -107,21 +107,36 @@ func chooseSheet(book *excelize.File, asked string) (string, error) {
 		return "", invalid(0, "--sheet %s: there is no such sheet among %s", quote(asked), quoteAll(names))
 	}
 	if len(names) > 1 {
-		names = slices.DeleteFunc(names, func(name string) bool {
-			rows, err := book.Rows(name)
-			return err != nil || !rows.Next()
-		})
+		names = likelySheets(book, names)
 	}
 	if i := max(findName(names, "edges"), findName(names, "links")); i >= 0 {
 		return names[i], nil
 	}
 	switch len(names) {
 	case 0:
-		return "", invalid(0, "the workbook is empty")
+		return "", invalid(0, "no sheet of the workbook starts with a table: pick one with --sheet")
 	case 1:
 		return names[0], nil
 	}
 	return "", ambiguous(0, "the workbook has the sheets %s: pick one with --sheet", quoteAll(names))
+}
+
+// likelySheets returns the sheets whose first rows have two or more columns.
+func likelySheets(book *excelize.File, names []string) []string {
+	return slices.DeleteFunc(names, func(name string) bool {
+		rows, err := book.Rows(name)
+		if err != nil {
+			return true
+		}
+		s := &sheet{rows: rows, budget: sampleBytes}
+		for range maxTitleRows {
+			// A sheet that fails here is kept, for its error to be told.
+			if row, err := s.next(); row == nil || filled(row) > 1 {
+				return row == nil && err == nil
+			}
+		}
+		return true
+	})
 }
 
 func (s *sheet) next() (*record, error) {
