@@ -8,6 +8,7 @@ import (
 	"os"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/graphodds/graphodds/sdk"
 	graphv1 "github.com/graphodds/graphodds/sdk/gen/graph/v1"
@@ -37,6 +38,30 @@ type input struct {
 
 func addInputFlags(cmd *cobra.Command) *input {
 	in := &input{cmd: cmd}
+	listApart(cmd, "Flags for reading FILE", groupFlags(cmd, in.addFlags))
+	return in
+}
+
+// listApart gives some flags their own heading in the help, below the command's own.
+func listApart(cmd *cobra.Command, heading string, group flagGroup) {
+	usage := cmd.UsageFunc()
+	cmd.SetUsageFunc(func(cmd *cobra.Command) error {
+		apart := pflag.NewFlagSet(heading, pflag.ContinueOnError)
+		for _, flag := range group {
+			shown := *flag
+			shown.Hidden, flag.Hidden = false, true
+			apart.AddFlag(&shown)
+		}
+		if err := usage(cmd); err != nil {
+			return err
+		}
+		_, err := fmt.Fprintf(cmd.OutOrStderr(), "\n%s:\n%s", heading, apart.FlagUsages())
+		return err
+	})
+}
+
+func (in *input) addFlags() {
+	cmd := in.cmd
 	flags, o := cmd.Flags(), &in.options
 	flags.BoolVar(&o.Directed, "directed", false, "take the graph as directed where its file does not say")
 	flags.StringVar(&in.side, "bipartite", "", "take the graph as bipartite, with its sides from the two columns or the node attribute `ATTR`")
@@ -62,7 +87,12 @@ func addInputFlags(cmd *cobra.Command) *input {
 	flags.StringVar(&o.Comment, "comment", "", "`CHARS` that start a comment line, or none (default: # and %)")
 	flags.IntVar(&o.Skip, "skip", 0, "pass over the first `N` lines of a table")
 	flags.StringVar(&o.Sheet, "sheet", "", "`NAME` of the worksheet to read")
-	return in
+	for flag, words := range map[string][]string{
+		"delimiter": {"comma", "semicolon", "space", "tab"}, "weight": {graphio.None}, "comment": {graphio.None}, "label": {"id"},
+		"source": nil, "target": nil, "weight-scale": nil, "skip": nil, "sheet": nil,
+	} {
+		_ = cmd.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(words, cobra.ShellCompDirectiveNoFileComp))
+	}
 }
 
 // open opens a file, or standard input for "-".
