@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"math"
@@ -107,16 +108,6 @@ func (in *input) open(path string) (io.ReadCloser, error) {
 	return io.NopCloser(in.cmd.InOrStdin()), nil
 }
 
-// readGraph reads the graph in a file.
-func (in *input) readGraph(path string) (*sdk.Graph, error) {
-	file, err := in.open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	return in.decodeGraph(path, file)
-}
-
 // decodeGraph reads the graph in an opened file, and prints the reader's notes.
 func (in *input) decodeGraph(path string, r io.Reader) (*sdk.Graph, error) {
 	o, err := in.graphOptions(path)
@@ -152,6 +143,7 @@ func (in *input) graphOptions(path string) (o graphio.Options, err error) {
 	o.Format, o.Header = in.format.value, in.header.value
 	if in.nodes != "" {
 		o.Nodes, err = readBeside(in, in.nodes, graphio.ReadNodes)
+		err = adviseHeader(err, "node")
 	}
 	return o, err
 }
@@ -185,7 +177,16 @@ func (in *input) readTable(path string) (*graphio.Table, error) {
 // readPairs reads pairs of labels, in order and with repeats. nodes holds the
 // labels of the graph or fit, if they are at hand.
 func (in *input) readPairs(path string, nodes []string) ([]sdk.Link, error) {
-	return readBeside(in, path, func(r io.Reader, o graphio.Options) ([]sdk.Link, error) { return graphio.ReadPairs(r, nodes, o) })
+	pairs, err := readBeside(in, path, func(r io.Reader, o graphio.Options) ([]sdk.Link, error) { return graphio.ReadPairs(r, nodes, o) })
+	return pairs, adviseHeader(err, "source,target")
+}
+
+// adviseHeader gives the way out of an ambiguity in a file that the flags do not reach.
+func adviseHeader(err error, header string) error {
+	if errors.Is(err, graphio.ErrAmbiguous) {
+		return fmt.Errorf("%w; but flags other than --comment apply only to the graph, so save this file as CSV with the header %s", err, header)
+	}
+	return err
 }
 
 // readBeside reads a file other than the graph, to which the graph's layout flags do not apply.

@@ -178,7 +178,8 @@ func (c *chart) SVG() (template.HTML, error) {
 	if _, err := canvas.WriteTo(&svg); err != nil {
 		return "", err
 	}
-	return template.HTML(svg.String()[strings.Index(svg.String(), "<svg"):]), nil
+	_, element, _ := strings.Cut(svg.String(), "<svg")
+	return template.HTML("<svg" + element), nil
 }
 
 // frame leaves a margin around the data, and sets the ticks.

@@ -105,7 +105,9 @@ func detectDelimiter(head []byte, o *Options) (byte, error) {
 		}
 	}
 	blanks := trySplit(head, ' ', o)
-	if len(splitting) == 0 || findHeader(blanks.rows, o) >= 0 || blanks.all(endsInDictionary) {
+	// A label such as "From Here to Eternity" looks like a header, but not one that fits the rows below.
+	at := findHeader(blanks.rows, o)
+	if len(splitting) == 0 || at == 0 && blanks.even() || blanks.all(endsInDictionary) {
 		return ' ', nil
 	}
 	first := splitting[0]

@@ -141,7 +141,7 @@ func badWeight(text []byte) string {
 func (l *edgeList) misfit(row *record) error {
 	if len(row.fields) > l.width {
 		return l.advise(row, "there are more fields than the "+count(l.width, "column")+" of the table in "+quoteAll(row.fields)+
-			": put quotes around a value that holds the delimiter")
+			": give every column a name, and put quotes around a value that holds the delimiter")
 	}
 	missing := "target"
 	if len(row.field(l.source)) == 0 {

@@ -77,6 +77,8 @@ func TestHeaders(t *testing.T) {
 		{name: "no source column", text: "target,weight\na,1\n", want: "? --source"},
 		{name: "R row names", text: "from to weight\n1 a b 5\n2 b c 6\n", want: "! line 2: there are more fields"},
 		{name: "titles", text: "Calls, May 2024\nExported by: Ann\n\nsource,target,weight\na,b,1\n", want: "a>b:1"},
+		{name: "title like a header", text: "Calls from Ann to Bo\nsource target\na b\n", want: "a>b"},
+		{name: "label like a header", text: "Jaws,Ann\nFrom Here to Eternity,Ann\nA Very Long Film,Bo\n", want: "A Very Long Film>Bo From Here to Eternity>Ann Jaws>Ann"},
 		{name: "title or edge", text: "x,y\nsource,target\na,b\n", want: "? --skip 1"},
 		{name: "title without a header", text: "Calls\na,b\nb,c\n", want: "! --skip"},
 		{name: "skipped title", text: "x,y\nsource,target\na,b\n", options: Options{Skip: 1}, want: "a>b"},

@@ -88,8 +88,8 @@ func (m *GraphMLWriter) nameNodes(labels []string) error {
 		}
 		id := label
 		if first, _ := m.finder.find(label, false); first != uint32(i) {
-			for taken := true; taken; {
-				id += "'"
+			for marks, taken := 1, true; taken; marks++ {
+				id = label + strings.Repeat("'", marks)
 				_, taken = m.finder.find(id, false)
 				taken = taken || invented[id]
 			}
@@ -139,8 +139,9 @@ func (m *GraphMLWriter) edge(source, target uint32, values [][]byte) error {
 		}
 		row = append(row, "</data>"...)
 	}
-	m.row = append(row, "</edge>\n"...)
-	_, err := m.out.Write(m.row)
+	row = append(row, "</edge>\n"...)
+	m.row = row
+	_, err := m.out.Write(row)
 	return err
 }
 

@@ -46,14 +46,22 @@ func (o *Options) namedColumns() []string {
 // findHeader returns the first row that has the usual names or the ones asked for, or -1.
 func findHeader(rows []*record, o *Options) int {
 	asked := o.namedColumns()
-	return slices.IndexFunc(rows[:min(len(rows), maxTitleRows)], func(row *record) bool {
+	for at, row := range rows[:min(len(rows), maxTitleRows)] {
 		if len(row.fields) < 2 || len(row.fields) > MaxAttributes {
-			return false
+			continue
 		}
 		names := row.names()
-		_, _, known := knownEnds(names)
-		return known || len(asked) > 0 && !slices.ContainsFunc(asked, func(name string) bool { return findName(names, name) < 0 })
-	})
+		// A title such as "Flights from Oslo to Bergen" is wider than any row below it.
+		source, target, known := knownEnds(names)
+		holdsEnds := func(below *record) bool { return below.cells > max(source, target) }
+		if known && (at == len(rows)-1 || slices.ContainsFunc(rows[at+1:], holdsEnds)) {
+			return at
+		}
+		if len(asked) > 0 && !slices.ContainsFunc(asked, func(name string) bool { return findName(names, name) < 0 }) {
+			return at
+		}
+	}
+	return -1
 }
 
 // heading is what was decided about the first row of an edge list.

@@ -137,7 +137,7 @@ func (g *grid) labelledLayout(l *layout, first *record, rest []*record, values i
 	switch {
 	case labelsMatch(labels, rest) && (len(rest) == len(labels) || !g.whole):
 		return l, nil
-	case blankCorner && !(serial && values <= 3):
+	case blankCorner && (!serial || values > 3):
 		return l, nil
 	case !blankCorner && (values < 3 || len(seen) < len(rest)):
 		return nil, nil
@@ -161,7 +161,7 @@ func (g *grid) unlabelledLayout(l *layout, o *Options, values int) (*layout, err
 		hollow = hollow && ok && value == 0
 	}
 	switch {
-	case values == 3 && !square && !(binary && len(rows) > 3):
+	case values == 3 && !square && (!binary || len(rows) < 3):
 		return nil, nil
 	case values > 3 && square && (values > 5 || hollow || binary):
 		return l, nil

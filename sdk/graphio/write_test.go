@@ -35,9 +35,12 @@ func TestWrittenLabelsReadBack(t *testing.T) {
 }
 
 func TestFormulasStayText(t *testing.T) {
-	for label, want := range map[string]string{
-		"=1+1": "'=1+1", "+49": "'+49", "-a": "'-a", "@x": "'@x", "\t=1": "'\t=1", " =1": "' =1", "'=1": "''=1", "-1": "-1", "'a": "'a", "a=1": "a=1",
-	} {
+	guarded := []string{"=1+1", "+49", "-a", "@x", "\t=1", " =1", "'=1"}
+	for i, label := range append(guarded, "-1", "'a", "a=1") {
+		want := label
+		if i < len(guarded) {
+			want = "'" + label
+		}
 		if row, err := csv.NewReader(bytes.NewReader(AppendCell(nil, label))).Read(); err != nil || row[0] != want {
 			t.Errorf("%q became %q (%v), want %q", label, row, err, want)
 		}

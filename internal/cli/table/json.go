@@ -68,6 +68,7 @@ func (o *objects) close(summary json.RawMessage) error {
 	if err := json.Compact(end, summary); err != nil {
 		return err
 	}
-	o.data = append(end.Bytes(), "}\n"...)
+	end.WriteString("}\n")
+	o.data = end.Bytes()
 	return o.flush(1)
 }
