@@ -18,6 +18,12 @@ import (
 // maxLabel is the Jobs API's limit on a label, in bytes.
 const maxLabel = 256
 
+// saveFlags write the result of a fit, and resultFlags any result, to a file.
+var (
+	saveFlags   = []string{"save", "save-best"}
+	resultFlags = append([]string{"output", "report"}, saveFlags...)
+)
+
 type detachFlags struct {
 	detach bool
 	key    string
@@ -31,10 +37,8 @@ func addDetachFlags(cmd *cobra.Command) *detachFlags {
 }
 
 func (d *detachFlags) submit(cmd *cobra.Command, server *connection, call *sdk.Call) error {
-	for _, name := range []string{"output", "save", "report"} {
-		if cmd.Flags().Changed(name) {
-			return usagef("--detach prints only a job id: give --%s to 'graphodds jobs wait'", name)
-		}
+	if i := slices.IndexFunc(resultFlags, cmd.Flags().Changed); i >= 0 {
+		return usagef("--detach prints only a job id: give --%s to 'graphodds jobs wait'", resultFlags[i])
 	}
 	return withJobs(server, func(jobs *sdk.Jobs) error {
 		label := strings.Join(cmd.Flags().Args(), " ")
@@ -129,31 +133,41 @@ func waitCommand() *cobra.Command {
 	}
 	out, server := addOutputFlags(cmd), addConnectionFlags(cmd)
 	call := cmd.Flags().Uint32("call", 0, "print the result of call `N` of a batch, counting from 0")
-	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+	addSaveFlags(cmd)
+	cmd.RunE = func(_ *cobra.Command, args []string) error {
 		defer out.bar.clear()
-		return withJobs(server, func(jobs *sdk.Jobs) (err error) {
-			var job *sdk.Job
-			oneCall := cmd.Flags().Changed("call")
-			if oneCall {
-				job, err = jobs.Get(cmd.Context(), args[0])
-			} else {
-				job, err = jobs.Wait(cmd.Context(), args[0], out.bar.update)
-			}
-			if err != nil {
-				return err
-			}
-			if job.GetCalls() > 1 && !oneCall {
-				return errors.Join(writeJobs(out, job), batchError(job))
-			}
-			known := analyses()
-			i := slices.IndexFunc(known, func(a analysis) bool { return a.method == job.GetMethod() })
-			if i < 0 {
-				return fmt.Errorf("this release cannot print the result of %s", job.GetMethod())
-			}
-			return out.write(known[i], jobs.ReplyTo(cmd.Context(), job, *call))
-		})
+		if err := out.prepare(); err != nil {
+			return err
+		}
+		return withJobs(server, func(jobs *sdk.Jobs) error { return waitFor(out, jobs, args[0], *call) })
 	}
 	return cmd
+}
+
+func waitFor(out *output, jobs *sdk.Jobs, id string, call uint32) error {
+	ctx, given := out.cmd.Context(), out.cmd.Flags().Changed
+	job, err := jobs.Get(ctx, id)
+	if err != nil {
+		return err
+	}
+	wholeBatch := job.GetCalls() > 1 && !given("call")
+	if slices.ContainsFunc(saveFlags, given) && (wholeBatch || job.GetMethod() != fitAnalysis().method) {
+		return usagef("--save and --save-best are for the result of one fit")
+	}
+	if job.GetEndTime() == nil && !given("call") {
+		if job, err = jobs.Wait(ctx, id, out.bar.update); err != nil {
+			return err
+		}
+	}
+	if wholeBatch {
+		return errors.Join(writeJobs(out, job), batchError(job))
+	}
+	for _, a := range analyses() {
+		if a.method == job.GetMethod() {
+			return out.write(a, jobs.ReplyTo(ctx, job, call))
+		}
+	}
+	return fmt.Errorf("this release cannot print the result of %s", job.GetMethod())
 }
 
 func batchError(job *sdk.Job) error {

@@ -1,0 +1,28 @@
+# Makes each service's replicas workers on the shared queue.
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: any
+spec:
+  template:
+    spec:
+      containers:
+        - name: server
+          env:
+            - name: GRAPHODDS_NATS_URL
+              value: tls://graphodds-nats-0.graphodds-nats,tls://graphodds-nats-1.graphodds-nats,tls://graphodds-nats-2.graphodds-nats
+            - { name: GRAPHODDS_NATS_CA, value: /secrets/nats/ca.crt }
+            - { name: GRAPHODDS_NATS_CERT, value: /secrets/nats/tls.crt }
+            - { name: GRAPHODDS_NATS_KEY, value: /secrets/nats/tls.key }
+            # Half of a NATS volume, which also holds checkpoints and the Raft log.
+            - { name: GRAPHODDS_JOB_STORAGE, value: 25GiB }
+          # A replica answers no probe until it has reached NATS, for which it waits two minutes.
+          startupProbe:
+            grpc: { port: 8081 }
+            periodSeconds: 2
+            failureThreshold: 75
+          volumeMounts:
+            - { name: nats-tls, mountPath: /secrets/nats, readOnly: true }
+      volumes:
+        - name: nats-tls
+          secret: { secretName: graphodds-nats-tls, defaultMode: 288 } # 0440
