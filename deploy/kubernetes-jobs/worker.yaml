@@ -16,7 +16,7 @@ spec:
             - { name: GRAPHODDS_NATS_KEY, value: /secrets/nats/tls.key }
             # Half of a NATS volume, which also holds checkpoints and the Raft log.
             - { name: GRAPHODDS_JOB_STORAGE, value: 25GiB }
-          # A replica answers no probe until it has reached NATS, for which it waits two minutes.
+          # A replica answers no probe until it has opened the job store, for which it allows two minutes.
           startupProbe:
             grpc: { port: 8081 }
             periodSeconds: 2

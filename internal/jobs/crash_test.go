@@ -9,8 +9,6 @@ import (
 	"testing"
 
 	"github.com/nats-io/nats-server/v2/server"
-	"github.com/nats-io/nats.go"
-	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/graphodds/graphodds/internal/serve"
 	"github.com/graphodds/graphodds/internal/serve/servetest"
@@ -25,7 +23,7 @@ type fleet struct {
 
 func newFleet(t *testing.T) *fleet {
 	t.Helper()
-	url := startNATS(t, server.Options{}).ClientURL()
+	url := startNATS(t, &server.Options{}).ClientURL()
 	front := shared(url)
 	front.NoWorker = true
 	return &fleet{start(t, front, serve.Config{}), url}
@@ -130,12 +128,7 @@ func TestOneNodeOfThreeLost(t *testing.T) {
 	running := submit(t, jobs, s.call(2))
 	s.awaitTrick(t, 1)
 
-	conn, err := nats.Connect(urls)
-	must(t, err)
-	defer conn.Close()
-	js, err := jetstream.New(conn)
-	must(t, err)
-	log, err := js.Stream(ctx, "GRAPHODDS_LOG")
+	log, err := connect(t, urls).Stream(ctx, "GRAPHODDS_LOG")
 	must(t, err)
 	leader, err := strconv.Atoi(log.CachedInfo().Cluster.Leader)
 	must(t, err)

@@ -11,6 +11,8 @@ import (
 	"time"
 
 	"github.com/nats-io/nats-server/v2/server"
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
 	"google.golang.org/grpc"
 	"google.golang.org/protobuf/proto"
 
@@ -55,11 +57,11 @@ func wantReason(tb testing.TB, err error, reason string) {
 }
 
 // startNATS runs a NATS server on loopback, in this process.
-func startNATS(tb testing.TB, options server.Options) *server.Server {
+func startNATS(tb testing.TB, options *server.Options) *server.Server {
 	tb.Helper()
 	options.Host, options.Port, options.NoSigs = "127.0.0.1", server.RANDOM_PORT, true
 	options.JetStream, options.StoreDir = true, tb.TempDir()
-	ns, err := server.NewServer(&options)
+	ns, err := server.NewServer(options)
 	must(tb, err)
 	ns.Start()
 	tb.Cleanup(func() { ns.Shutdown(); ns.WaitForShutdown() })
@@ -67,6 +69,16 @@ func startNATS(tb testing.TB, options server.Options) *server.Server {
 		tb.Fatal("NATS did not start")
 	}
 	return ns
+}
+
+func connect(t *testing.T, url string) jetstream.JetStream {
+	t.Helper()
+	conn, err := nats.Connect(url)
+	must(t, err)
+	t.Cleanup(conn.Close)
+	js, err := jetstream.New(conn)
+	must(t, err)
+	return js
 }
 
 func embedded(dir string) *jobs.Extension {

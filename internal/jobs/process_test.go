@@ -16,9 +16,7 @@ import (
 
 	"github.com/nats-io/nats-server/v2/server"
 
-	"github.com/graphodds/graphodds/internal/ensemblerpc"
 	"github.com/graphodds/graphodds/internal/jobs"
-	"github.com/graphodds/graphodds/internal/reconrpc"
 	"github.com/graphodds/graphodds/internal/rpc"
 	"github.com/graphodds/graphodds/internal/serve"
 	"github.com/graphodds/graphodds/internal/serve/daemon"
@@ -41,7 +39,7 @@ func TestMain(m *testing.M) {
 	case "nats":
 		panic(runNATS(os.Args[1]))
 	case "real":
-		services = []rpc.Service{ensemblerpc.Service(), reconrpc.Service()}
+		services = realServices()
 	}
 	os.Exit(daemon.Main(daemon.Program{Name: role, Listen: "127.0.0.1:0", Services: services, Extensions: []serve.Extension{jobs.New()}}))
 }

@@ -36,7 +36,7 @@ type script struct {
 	Rounds, Tasks int
 	// Words is the length of each task's result, and Ballast that of its input.
 	Words, Ballast int
-	// Quick calls share a part and do not spread.
+	// Quick calls of a large batch share a part, and do not spread.
 	Quick  bool
 	Memory int64
 	// Dir gets a line in its file "ran" as each task starts.

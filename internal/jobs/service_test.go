@@ -35,7 +35,7 @@ func listIDs(t *testing.T, on *sdk.Jobs) (ids []string) {
 
 func TestWatchReportsStatesAndProgress(t *testing.T) {
 	t.Parallel()
-	url := startNATS(t, server.Options{}).ClientURL()
+	url := startNATS(t, &server.Options{}).ClientURL()
 	front := shared(url)
 	front.NoWorker = true
 	r, s := start(t, front, serve.Config{}), holding(t)
@@ -62,7 +62,7 @@ func TestWatchReportsStatesAndProgress(t *testing.T) {
 
 func TestADrawnSeedIsTheSameOnEveryWorker(t *testing.T) {
 	t.Parallel()
-	url := startNATS(t, server.Options{}).ClientURL()
+	url := startNATS(t, &server.Options{}).ClientURL()
 	r := start(t, shared(url), serve.Config{})
 	start(t, shared(url), serve.Config{})
 	job := submit(t, r.Jobs, small.callWith())
@@ -152,7 +152,7 @@ func TestBadSubmissionsAreRefusedAndLeaveNothing(t *testing.T) {
 
 func TestAKeyMakesOneJobAcrossReplicas(t *testing.T) {
 	t.Parallel()
-	url := startNATS(t, server.Options{}).ClientURL()
+	url := startNATS(t, &server.Options{}).ClientURL()
 	replicas := []replica{start(t, shared(url), serve.Config{}), start(t, shared(url), serve.Config{})}
 	ctx, ids := bounded(t), make([]string, 8)
 	var racing sync.WaitGroup
@@ -244,7 +244,7 @@ func TestCancelAndDeleteStopTheWork(t *testing.T) {
 
 func TestListPagesNewestFirst(t *testing.T) {
 	t.Parallel()
-	r := start(t, shared(startNATS(t, server.Options{}).ClientURL()), serve.Config{})
+	r := start(t, shared(startNATS(t, &server.Options{}).ClientURL()), serve.Config{})
 	var want []string
 	for i := range 105 {
 		job, err := r.Submit(bounded(t), script{Quick: true}.call(1), sdk.JobLabel(fmt.Sprint(i)))
@@ -258,7 +258,7 @@ func TestListPagesNewestFirst(t *testing.T) {
 
 func TestAFullStoreRefusesNewJobsAndLosesNone(t *testing.T) {
 	t.Parallel()
-	url := startNATS(t, server.Options{}).ClientURL()
+	url := startNATS(t, &server.Options{}).ClientURL()
 	limited := func(noWorker bool) replica {
 		e := shared(url)
 		e.Limit, e.NoWorker = 4<<20, noWorker
@@ -266,7 +266,7 @@ func TestAFullStoreRefusesNewJobsAndLosesNone(t *testing.T) {
 	}
 	// No job has run when the store fills, so only the room kept for results can fill it.
 	fronts, ctx := []replica{limited(true), limited(true)}, bounded(t)
-	s := script{Rounds: 2, Tasks: 4, Words: 3000}
+	s := script{Rounds: 2, Tasks: 4, Words: 5400}
 	accepted := make([]*sdk.Job, 12)
 	var racing sync.WaitGroup
 	for i := range accepted {
@@ -303,10 +303,10 @@ func TestAFullStoreRefusesNewJobsAndLosesNone(t *testing.T) {
 
 func TestAFullNATSRefusesNewJobsUntilOneIsDeleted(t *testing.T) {
 	t.Parallel()
-	r := start(t, shared(startNATS(t, server.Options{JetStreamMaxStore: 3 << 20}).ClientURL()), serve.Config{})
-	ctx, s := bounded(t), script{Rounds: 1, Tasks: 8, Words: 20_000, Quick: true}
+	r := start(t, shared(startNATS(t, &server.Options{JetStreamMaxStore: 3 << 20}).ClientURL()), serve.Config{})
+	ctx, s := bounded(t), script{Rounds: 1, Tasks: 8, Words: 10_000}
 	old := wait(t, r.Jobs, submit(t, r.Jobs, s.call(1)))
-	large := script{Dir: strings.Repeat("x", 2<<20)}.call(1)
+	large := script{Dir: strings.Repeat("x", 2500<<10)}.call(1)
 	_, err := r.Submit(ctx, large)
 	wantReason(t, err, "STORE_FULL")
 	wantDirect(t, r.client, r.Reply(ctx, old), s, 1)

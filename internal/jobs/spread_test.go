@@ -3,6 +3,7 @@ package jobs_test
 import (
 	"fmt"
 	"testing"
+	"time"
 
 	"github.com/nats-io/nats-server/v2/server"
 
@@ -20,7 +21,7 @@ func TestTasksOfEverySizeMergeInOrder(t *testing.T) {
 	}
 	for _, workers := range []int{1, 2, 4} {
 		t.Run(fmt.Sprint(workers), func(t *testing.T) {
-			url := startNATS(t, server.Options{}).ClientURL()
+			url := startNATS(t, &server.Options{}).ClientURL()
 			var r replica
 			for range workers {
 				r = start(t, shared(url), serve.Config{})
@@ -34,7 +35,7 @@ func TestTasksOfEverySizeMergeInOrder(t *testing.T) {
 
 func TestTasksOfOneCallRunOnSeveralWorkers(t *testing.T) {
 	t.Parallel()
-	url := startNATS(t, server.Options{}).ClientURL()
+	url := startNATS(t, &server.Options{}).ClientURL()
 	r, s := start(t, shared(url), serve.Config{}), holding(t)
 	start(t, shared(url), serve.Config{})
 	job := submit(t, r.Jobs, s.call(1))
@@ -47,7 +48,7 @@ func TestTasksOfOneCallRunOnSeveralWorkers(t *testing.T) {
 
 func TestCallsThatEachFillAWorkersMemoryDoNotDeadlock(t *testing.T) {
 	t.Parallel()
-	url := startNATS(t, server.Options{}).ClientURL()
+	url := startNATS(t, &server.Options{}).ClientURL()
 	config := serve.Config{Limits: admission.DefaultLimits(1, 1<<30), Threads: 2}
 	replicas := []replica{start(t, shared(url), config), start(t, shared(url), config)}
 	r, s := replicas[0], script{Rounds: 3, Tasks: 4, Words: 10, Memory: 400 << 20}
@@ -62,7 +63,7 @@ func TestCallsThatEachFillAWorkersMemoryDoNotDeadlock(t *testing.T) {
 
 func TestAWorkerWithLowerLimitsLeavesTasksToTheRoot(t *testing.T) {
 	t.Parallel()
-	url := startNATS(t, server.Options{}).ClientURL()
+	url := startNATS(t, &server.Options{}).ClientURL()
 	r, s := start(t, shared(url), serve.Config{Limits: admission.DefaultLimits(1, 1<<30)}), holding(t)
 	s.Memory, s.Tasks = 400<<20, 40
 	job := submit(t, r.Jobs, s.call(1))
@@ -75,7 +76,7 @@ func TestAWorkerWithLowerLimitsLeavesTasksToTheRoot(t *testing.T) {
 
 func TestDrainingHandsWorkOverWithoutBlame(t *testing.T) {
 	t.Parallel()
-	url := startNATS(t, server.Options{}).ClientURL()
+	url := startNATS(t, &server.Options{}).ClientURL()
 	worker := func() replica {
 		e := shared(url)
 		e.Attempts = 2
@@ -95,9 +96,42 @@ func TestDrainingHandsWorkOverWithoutBlame(t *testing.T) {
 	}
 }
 
+func TestALeaseThatLapsesCostsALiveWorkerNothing(t *testing.T) {
+	t.Parallel()
+	url, ctx := startNATS(t, &server.Options{}).ClientURL(), bounded(t)
+	worker := func() replica {
+		e := shared(url)
+		e.Attempts = 2
+		return start(t, e, serve.Config{})
+	}
+	r, s := worker(), holding(t)
+	job := submit(t, r.Jobs, s.call(1))
+	s.awaitTrick(t, 1)
+	worker()
+	worker()
+	// As after each outage of NATS, the part is handed out again before its lease is renewed.
+	js := connect(t, url)
+	queue, err := js.Consumer(ctx, "GRAPHODDS_PARTS", "graphodds_ensemble_v1_EnsembleService")
+	must(t, err)
+	config := queue.CachedInfo().Config
+	config.AckWait = 20 * time.Millisecond
+	_, err = js.UpdateConsumer(ctx, "GRAPHODDS_PARTS", config)
+	must(t, err)
+	eventually(t, "six deliveries", func() bool {
+		info, err := queue.Info(ctx)
+		return err == nil && info.Delivered.Consumer >= 6
+	})
+	s.release(t)
+	wantDirect(t, r.client, r.Reply(ctx, job), s, 1)
+	log, err := js.Stream(ctx, "GRAPHODDS_LOG")
+	if must(t, err); log.CachedInfo().State.Msgs != 4 {
+		t.Errorf("the log has %d events, want opened, accepted, started and ended", log.CachedInfo().State.Msgs)
+	}
+}
+
 func TestStreamsResumeOnAnotherReplica(t *testing.T) {
 	t.Parallel()
-	url := startNATS(t, server.Options{}).ClientURL()
+	url := startNATS(t, &server.Options{}).ClientURL()
 	config := serve.Config{DrainTimeout: 1}
 	first, second := start(t, shared(url), config), start(t, shared(url), config)
 	s := script{Rounds: 1, Tasks: 60, Words: 30_000, Quick: true} // far more than gRPC buffers

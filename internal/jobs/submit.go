@@ -15,7 +15,6 @@ import (
 
 	"github.com/graphodds/graphodds/internal/fault"
 	"github.com/graphodds/graphodds/internal/jobs/store"
-	"github.com/graphodds/graphodds/internal/jobs/worker"
 	"github.com/graphodds/graphodds/internal/rpc"
 	"github.com/graphodds/graphodds/internal/serve"
 	"github.com/graphodds/graphodds/internal/serve/admission"
@@ -100,7 +99,7 @@ func (s *service) create(ctx context.Context, spec store.Spec, method *rpc.Metho
 		// The seed is in the new encoding, and the old one can be freed.
 		request.Value, encoded[i], costs[i] = nil, m.request, m.cost
 		spec.RequestBytes += int64(len(m.request))
-		spec.ResultBytes += resultBytes(m.cost, len(m.request))
+		spec.ResultBytes += m.resultBytes
 	}
 	job, err := s.store.Submit(ctx, spec, encoded, partition(costs))
 	return job, storeError(ctx, err)
@@ -108,8 +107,9 @@ func (s *service) create(ctx context.Context, spec store.Spec, method *rpc.Metho
 
 // member is one call of a job, ready to be stored.
 type member struct {
-	request []byte
-	cost    rpc.Cost
+	request     []byte
+	cost        rpc.Cost
+	resultBytes int64
 	// flaw is why the call will fail. Its worker finds the same, and records it.
 	flaw error
 }
@@ -136,25 +136,19 @@ func (s *service) prepare(ctx context.Context, method *rpc.Method, data []byte) 
 		m.cost = work.Cost
 	}
 	m.request, err = proto.Marshal(request)
+	m.resultBytes = resultBytes(m.cost, request.ProtoReflect(), len(m.request))
 	return m, err
-}
-
-// resultBytes returns the room to keep for a call's result: its labels, which
-// come from the request, its columns for each node, its rows and its summary.
-func resultBytes(cost rpc.Cost, requestBytes int) int64 {
-	const summary, perNode, perRow, most = 4096, 128, 32, 1 << 45
-	return int64(min(summary+float64(requestBytes)+perNode*float64(cost.Nodes)+perRow*float64(cost.Rows), most))
 }
 
 // partition groups consecutive quick calls into parts, since a part costs a few
 // writes to disk. A batch keeps enough parts to share among its workers.
 func partition(costs []rpc.Cost) (parts []store.Range) {
-	const minParts, maxPartCalls = 32, 256
+	const minParts, maxPartCalls, partSeconds = 32, 256, 0.25
 	most := min(max(len(costs)/minParts, 1), maxPartCalls)
 	for from, to := 0, 0; from < len(costs); from = to {
 		seconds := costs[from].Seconds
 		for to = from + 1; to < len(costs) && to-from < most; to++ {
-			if seconds += costs[to].Seconds; !(seconds <= worker.PartSeconds) {
+			if seconds += costs[to].Seconds; !(seconds <= partSeconds) {
 				break
 			}
 		}

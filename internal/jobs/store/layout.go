@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 )
 
@@ -25,6 +26,7 @@ const (
 	tasksPrefix    = "graphodds.tasks"    // .SERVICE.JOB.CALL.TASK
 	scratchPrefix  = "graphodds.scratch"  // .JOB.CALL.TASK, and below that its blobs
 	progressPrefix = "graphodds.progress" // .JOB; not stored
+	holderPrefix   = "graphodds.holder"   // .JOB.FROM-TO; not stored
 )
 
 // scratchAge removes what a worker writes for a call that has ended meanwhile.
@@ -92,7 +94,15 @@ func (s *Store) openStreams(ctx context.Context, replicas int) error {
 			if errors.Is(err, jetstream.ErrStreamNotFound) {
 				*stream.handle, err = s.js.CreateStream(ctx, stream.config)
 			}
-			return err
+			// A new cluster refuses in many ways until it has a leader. A lone server means what it says.
+			switch alone := s.conn.ConnectedClusterName() == ""; {
+			case alone && errors.Is(err, nats.ErrNoResponders):
+				return final{errors.New("the NATS server has no JetStream: start it with --jetstream")}
+			case alone && errors.As(err, new(*jetstream.APIError)):
+				return final{err}
+			default:
+				return err
+			}
 		})
 		if err != nil {
 			return fmt.Errorf("open the JetStream stream %s: %w", stream.config.Name, err)

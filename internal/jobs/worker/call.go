@@ -10,13 +10,6 @@ import (
 	"github.com/graphodds/graphodds/internal/serve/admission"
 )
 
-// PartSeconds is the estimated CPU time that is worth a trip through a queue.
-// Quicker calls share a part, and do not spread.
-const PartSeconds = 0.25
-
-// spreads reports whether a call hands its tasks to other workers.
-func spreads(work *rpc.Work) bool { return work.Tasks != nil && work.Cost.Seconds > PartSeconds }
-
 // call is a stored request that has been admitted. Its ticket must be released.
 type call struct {
 	ticket *admission.Ticket

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"time"
 
 	"google.golang.org/grpc/codes"
 	"google.golang.org/protobuf/proto"
@@ -17,30 +18,42 @@ import (
 // takePart runs a part, and removes it from the queue only once its calls have ended.
 func (w *Worker) takePart(lease *store.Lease[store.Part], s slot) {
 	part := lease.Item
-	if _, running := w.parts.LoadOrStore(keyOf(part), true); running {
-		lease.Drop() // renewals were lost while NATS was away; the first lease is still being renewed
-		return
-	}
-	defer w.parts.Delete(keyOf(part))
-	need, err := w.need(part, lease.Delivery > 1)
 	switch {
-	case err != nil || !need.Wanted:
 	case w.methods[part.Method] == nil:
 		w.server.Log().Warn("left a job for a newer release", "job", part.Job, "method", part.Method)
 		lease.Return(w.store.Lease)
-		return
-	case need.Lost > 0 && part.Calls.Len() > 1:
-		err = w.split(part)
-	default:
-		if err = w.attempt(part, need, s); !w.store.Need(part.Job, part.Calls).Wanted {
-			err = nil
-		}
-	}
-	if err != nil {
+	case lease.Delivery > 1 && w.store.Held(w.ctx, part):
+		lease.Drop() // the holder's renewals count for this delivery too
+	case w.runPart(lease, s) != nil:
 		lease.Return(0)
-	} else {
+	default:
 		lease.Done()
 	}
+}
+
+// runPart returns an error if the part is still needed.
+func (w *Worker) runPart(lease *store.Lease[store.Part], s slot) error {
+	part := lease.Item
+	letGo, err := w.store.Hold(part)
+	if err != nil {
+		return err
+	}
+	defer letGo()
+	need, err := w.need(part, lease.Delivery > 1)
+	switch {
+	case err != nil || !need.Wanted:
+		return err
+	case need.Lost > 0 && part.Calls.Len() > 1:
+		return w.split(part)
+	}
+	began := time.Now()
+	err = w.attempt(part, need, s)
+	w.server.Log().Info("job", "job", part.Job, "method", part.Method, "first_call", part.Calls.From, "calls", part.Calls.Len(),
+		"seconds", time.Since(began).Seconds(), "interrupted", err != nil)
+	if !w.store.Need(part.Job, part.Calls).Wanted {
+		return nil
+	}
+	return err
 }
 
 // split queues a part's calls singly, so that one which kills workers fails alone.
@@ -90,8 +103,12 @@ func (w *Worker) attempt(part store.Part, need store.Need, s slot) error {
 			err = workerLost(need.Lost)
 		} else if c, err = w.admit(ctx, single, requests); err == nil {
 			s.settle()
-			spread = spreads(c.work)
-			err = w.run(ctx, single, c, need.Started, out.send)
+			if spread = c.work.Tasks != nil && part.Calls.Len() == 1; spread {
+				err = w.runAsRoot(ctx, single, c, need.Started, out.send)
+			} else {
+				err = w.server.Run(ctx, c.method, c.work, out.send, nil)
+			}
+			c.ticket.Release()
 		}
 		if ctx.Err() != nil {
 			return ctx.Err()
@@ -110,12 +127,8 @@ func (w *Worker) attempt(part store.Part, need store.Need, s slot) error {
 	return nil
 }
 
-// run runs an admitted call just as a direct call runs.
-func (w *Worker) run(ctx context.Context, single store.Part, c *call, replay bool, send func(proto.Message) error) error {
-	defer c.ticket.Release()
-	if !spreads(c.work) {
-		return w.server.Run(ctx, c.method, c.work, send, nil)
-	}
+// runAsRoot runs a call whose tasks go to the queue.
+func (w *Worker) runAsRoot(ctx context.Context, single store.Part, c *call, replay bool, send func(proto.Message) error) error {
 	r, err := w.newRoot(ctx, single, c, replay)
 	if err != nil {
 		return err

@@ -35,8 +35,6 @@ type Worker struct {
 	running sync.WaitGroup
 	// company is held in part by all work, and in whole by a call's last attempt.
 	company *semaphore.Weighted
-	// parts holds the partKey of each part being run.
-	parts sync.Map
 
 	mu    sync.Mutex
 	hosts map[partKey]*host

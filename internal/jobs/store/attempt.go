@@ -1,0 +1,87 @@
+package store
+
+import (
+	"context"
+	"slices"
+)
+
+// Attempt is one run of a part. It writes to a blob of its own, so runs that
+// overlap cannot mix their results, and the log decides whose count.
+type Attempt struct {
+	store *Store
+	blob  *blobWriter
+	// outcome is the ended event so far, and written the bytes that it covers.
+	outcome event
+	written int64
+}
+
+func attemptBlob(job, attempt string) string { return subject(dataPrefix, job, "results-"+attempt) }
+
+// Begin records that an attempt starts, so that the record remains if it kills
+// the worker. The caller must call Close, even if Begin fails.
+func (s *Store) Begin(ctx context.Context, part Part) (*Attempt, error) {
+	id := newID()
+	a := &Attempt{store: s, blob: s.newBlob(ctx, attemptBlob(part.Job, id))}
+	a.outcome = event{Kind: ended, Job: part.Job, Attempt: id, Calls: part.Calls}
+	_, err := s.record(ctx, event{Kind: started, Job: part.Job, Attempt: id, Calls: part.Calls})
+	return a, err
+}
+
+// Write adds to the result of the current call.
+func (a *Attempt) Write(data []byte) (int, error) { return a.blob.Write(data) }
+
+// EndCall moves on to the next call. failure is nil if this one succeeded.
+func (a *Attempt) EndCall(failure *Failure) {
+	o := &a.outcome
+	if failure != nil {
+		if o.Failed = append(o.Failed, o.Calls.From+len(o.Sizes)); o.Failure == nil {
+			o.Failure = failure
+		}
+	}
+	o.Sizes, a.written = append(o.Sizes, a.blob.written.Size-a.written), a.blob.written.Size
+}
+
+// Commit stores the results, and makes them those of the calls that have none yet.
+func (a *Attempt) Commit(ctx context.Context) error {
+	if err := a.blob.close(); err != nil {
+		return err
+	}
+	_, err := a.store.record(ctx, a.outcome)
+	return err
+}
+
+// Close releases the attempt unless it was committed, and removes results that
+// can no longer count: its own, and those of lost attempts at the same calls.
+// Whatever it fails to remove goes when the job is deleted.
+func (a *Attempt) Close(ctx context.Context) {
+	ctx, cancel := tidying(ctx)
+	defer cancel()
+	s, o := a.store, a.outcome
+	_ = a.blob.pending.Wait()
+	open := true
+	s.ledger.view(o.Job, func(e *entry) {
+		_, open = e.attempts[o.Attempt]
+		open = open || len(o.Sizes) == 0
+	})
+	if open {
+		// A commit that timed out may yet arrive. After this event it has no effect.
+		if _, err := s.record(ctx, event{Kind: released, Job: o.Job, Attempt: o.Attempt}); err != nil {
+			return
+		}
+	}
+	var useless []string
+	s.ledger.view(o.Job, func(e *entry) {
+		own := attemptBlob(o.Job, o.Attempt)
+		if !e.has(o.Calls) || !slices.ContainsFunc(e.results[o.Calls.From:o.Calls.To], func(r Span) bool { return r.Blob == own }) {
+			useless = append(useless, own)
+		}
+		for attempt, calls := range e.attempts {
+			if calls.overlaps(o.Calls) && !e.wants(calls) {
+				useless = append(useless, attemptBlob(o.Job, attempt))
+			}
+		}
+	})
+	for _, blob := range useless {
+		_ = purge(ctx, s.data, subject(blob, "*"))
+	}
+}

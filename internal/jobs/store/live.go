@@ -1,0 +1,39 @@
+package store
+
+import (
+	"context"
+
+	"github.com/nats-io/nats.go"
+)
+
+// Report sends a job's progress to whoever is watching. It is not stored, and may be lost.
+func (s *Store) Report(id string, progress []byte) {
+	_ = s.conn.Publish(subject(progressPrefix, id), progress)
+}
+
+// OnProgress passes f a job's progress until stop is called.
+func (s *Store) OnProgress(id string, f func(progress []byte)) (stop func(), err error) {
+	return s.subscribe(subject(progressPrefix, id), func(message *nats.Msg) { f(message.Data) })
+}
+
+// Hold makes this replica answer [Store.Held] for a part, until stop is called.
+func (s *Store) Hold(part Part) (stop func(), err error) {
+	return s.subscribe(subject(holderPrefix, part.Job, part.Calls.token()), func(message *nats.Msg) { _ = message.Respond(nil) })
+}
+
+// Held reports whether a worker is running a part. When NATS has been away for
+// longer than a lease, it hands out again the parts of workers that are well.
+func (s *Store) Held(ctx context.Context, part Part) bool {
+	ctx, cancel := context.WithTimeout(ctx, s.Lease/3)
+	defer cancel()
+	_, err := s.conn.RequestWithContext(ctx, subject(holderPrefix, part.Job, part.Calls.token()), nil)
+	return err == nil
+}
+
+func (s *Store) subscribe(filter string, f nats.MsgHandler) (stop func(), err error) {
+	subscription, err := s.conn.Subscribe(filter, f)
+	if err != nil {
+		return nil, err
+	}
+	return func() { _ = subscription.Unsubscribe() }, nil
+}
