@@ -2,24 +2,21 @@ package motif
 
 import (
 	"context"
+	"math"
 	"slices"
 )
 
 // Link is a pair of nodes that is linked in at least one direction, with the
-// weights from I to J and back. In an undirected graph the two are equal.
+// weights from I to J and back, or 0. In an undirected graph the two are equal.
 type Link struct {
 	I, J      int32
 	Out, Back float64
 }
 
-func (l *Link) state() (s state) {
-	if l.Out > 0 {
-		s = forward
-	}
-	if l.Back > 0 {
-		s |= backward
-	}
-	return s
+// state takes no branch, since a processor cannot predict one: the bits of a
+// positive weight are a positive integer.
+func (l *Link) state() state {
+	return state(-math.Float64bits(l.Out)>>63 | -math.Float64bits(l.Back)>>63<<1)
 }
 
 // Depth says how much a [Census] finds. Each depth includes those before it.
