@@ -62,6 +62,11 @@ func Measure(statistics ...Statistic) Option {
 	return setting("Measure", func(r *ensemblev1.StatsRequest) { r.Statistics = append(r.Statistics, statistics...) })
 }
 
+// PerNode makes [Client.Stats] also measure every statistic of single nodes that applies to the model.
+func PerNode() Option {
+	return setting("PerNode", func(r *ensemblev1.StatsRequest) { r.PerNode = true })
+}
+
 // NullSamples sets how many graphs [Client.Stats] samples. The default is 1,000.
 // No p-value can be below 2 / (count + 1).
 func NullSamples(count uint32) Option {

@@ -15,7 +15,7 @@ func TestStatsPrintsItsColumns(t *testing.T) {
 	if !strings.HasPrefix(run.ok(), "statistic,observed,expected,std_dev,z,p_value,method,") {
 		t.Errorf("got %s", run.stdout)
 	}
-	perNode := runFitting(t, "a x\na y\nb x\n", "stats - --model bicm --stat edges,neighbour-degree")
+	perNode := runFitting(t, "a x\na y\nb x\n", "stats - --model bicm --stat edges,neighbour-degree --per-node")
 	triads := runFitting(t, squareEdges, "stats - --model dbcm --stat triads")
 	for _, c := range [][2]string{
 		{run.column("statistic"), "edges triangles assortativity"},

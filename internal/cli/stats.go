@@ -30,7 +30,7 @@ Statistics of the whole graph (the default is all that apply):
   weight                         weighted models
   reciprocity, triads            directed models
   weighted_reciprocity, fluxes   directed weighted models
-Statistics with a row for each node:
+Statistics with a row for each node (--per-node adds all that apply):
   neighbor_degree                any model
   local_clustering               any but bicm
   neighbor_strength              weighted models`
@@ -40,6 +40,7 @@ Statistics with a row for each node:
 	source, seed := addEnsembleFlags(cmd, ""), addSeed(cmd)
 	names := cmd.Flags().StringSlice("stat", nil, "the statistics, as a comma-separated `LIST`")
 	_ = cmd.RegisterFlagCompletionFunc("stat", cobra.FixedCompletions(statisticNames(), cobra.ShellCompDirectiveNoFileComp))
+	perNode := cmd.Flags().Bool("per-node", false, "add every statistic of single nodes that applies (implied by --report without --stat)")
 	samples := cmd.Flags().Uint32("samples", 1000, "the number `N` of graphs to sample")
 	return func(args []string, options ...sdk.Option) (*sdk.Call, error) {
 		if *samples == 0 {
@@ -54,6 +55,9 @@ Statistics with a row for each node:
 			return nil, err
 		}
 		own := []sdk.Option{sdk.Measure(statistics...), sdk.NullSamples(*samples)}
+		if *perNode || cmd.Flags().Changed("report") && len(statistics) == 0 {
+			own = append(own, sdk.PerNode())
+		}
 		return sdk.StatsCall(ensemble, slices.Concat(options, fitting, seed(), own)...), nil
 	}
 }

@@ -204,7 +204,7 @@ func FuzzStats(f *testing.F) {
 	fuzzModels(f, ensemblev1.EnsembleService_Stats_FullMethodName, func(g *sdk.Graph, fit *sdk.FittedModel) []proto.Message {
 		return []proto.Message{
 			&ensemblev1.StatsRequest{Graph: g, Model: fit.GetModel(), Samples: 3},
-			&ensemblev1.StatsRequest{Graph: g, Fit: fit, Samples: 3, Statistics: []sdk.Statistic{sdk.StatNeighborDegree, sdk.StatLocalClustering}},
+			&ensemblev1.StatsRequest{Graph: g, Fit: fit, Samples: 3, PerNode: true, Statistics: []sdk.Statistic{sdk.StatEdges}},
 			&ensemblev1.StatsRequest{Fit: fit, Samples: 3},
 		}
 	})

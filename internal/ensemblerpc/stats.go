@@ -17,7 +17,7 @@ func planStats(request *ensemblev1.StatsRequest) (statsPlan, error) {
 	if err != nil {
 		return statsPlan{}, err
 	}
-	settings := measure.Settings{Samples: int(request.GetSamples()), Seed: request.GetSeed()}
+	settings := measure.Settings{PerNode: request.GetPerNode(), Samples: int(request.GetSamples()), Seed: request.GetSeed()}
 	for _, statistic := range request.GetStatistics() {
 		settings.Statistics = append(settings.Statistics, measure.Statistic(statistic))
 	}

@@ -18,16 +18,6 @@ import (
 	"github.com/graphodds/graphodds/internal/progress"
 )
 
-// everything lists the statistics that apply to a model.
-func everything(model ensemble.Model) (all []Statistic) {
-	for s := Edges; s.valid(); s++ {
-		if s.check(model) == nil {
-			all = append(all, s)
-		}
-	}
-	return all
-}
-
 func analyze(tb testing.TB, fit *ensemble.Fit, g *graph.Graph, s Settings) []Row {
 	tb.Helper()
 	a, err := Analyze(tb.Context(), fit, g, s, nil, nil)
@@ -71,7 +61,7 @@ func TestObservedFigures(t *testing.T) {
 		fit := measuretest.Fit(rand.New(rand.NewPCG(1, 2)), c.model, g.NodeCount, 1, -0.1)
 		fit.Nodes = g.Nodes
 		got := map[string][]float64{}
-		for _, row := range analyze(t, fit, g, Settings{Statistics: everything(c.model), Samples: 1}) {
+		for _, row := range analyze(t, fit, g, Settings{PerNode: true, Samples: 1}) {
 			got[row.Name] = append(got[row.Name], row.Observed)
 		}
 		for name, want := range c.want {
@@ -149,7 +139,7 @@ func TestPValuesOfNullGraphsAreUniformOrConservative(t *testing.T) {
 		fit := measuretest.Fit(rng, model, 10, 10, -0.02)
 		small := map[string]float64{}
 		for range graphs {
-			settings := Settings{Statistics: everything(model), Samples: 49, Seed: rng.Uint64()}
+			settings := Settings{PerNode: true, Samples: 49, Seed: rng.Uint64()}
 			for _, row := range analyze(t, fit, measuretest.Draw(t, rng, fit), settings) {
 				if row.P <= level+1e-9 && row.Node <= 0 {
 					small[row.Name] += 1 / float64(graphs)
@@ -186,7 +176,7 @@ func TestResultsDependOnlyOnTheSeed(t *testing.T) {
 	for _, model := range []ensemble.Model{ensemble.RBCM, ensemble.CRWCM} {
 		rng := rand.New(rand.NewPCG(8, 9))
 		fit := measuretest.Fit(rng, model, 20, 7, -0.1)
-		g, settings := measuretest.Draw(t, rng, fit), Settings{Statistics: everything(model), Samples: 200, Seed: 5}
+		g, settings := measuretest.Draw(t, rng, fit), Settings{PerNode: true, Samples: 200, Seed: 5}
 		task, err := Task(t.Context(), fit, settings)
 		if err != nil {
 			t.Fatal(err)

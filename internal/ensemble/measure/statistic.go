@@ -143,8 +143,10 @@ const (
 type Settings struct {
 	// Statistics, if empty, means every statistic of the whole graph that applies.
 	Statistics []Statistic
-	Samples    int
-	Seed       uint64
+	// PerNode adds every statistic of single nodes that applies.
+	PerNode bool
+	Samples int
+	Seed    uint64
 }
 
 // Resolve checks the settings for a model, fills in the defaults and drops repeats.
@@ -164,8 +166,12 @@ func (s Settings) Resolve(model ensemble.Model) (Settings, error) {
 			resolved.Statistics = append(resolved.Statistics, statistic)
 		}
 	}
-	for statistic := Edges; len(s.Statistics) == 0 && statistic.valid(); statistic++ {
-		if !definitions[statistic].perNode && statistic.check(model) == nil {
+	for statistic := Edges; statistic.valid(); statistic++ {
+		implied := len(s.Statistics) == 0
+		if definitions[statistic].perNode {
+			implied = s.PerNode
+		}
+		if implied && statistic.check(model) == nil && !slices.Contains(resolved.Statistics, statistic) {
 			resolved.Statistics = append(resolved.Statistics, statistic)
 		}
 	}

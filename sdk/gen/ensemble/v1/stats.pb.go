@@ -146,7 +146,9 @@ type StatsRequest struct {
 	// p-value can be below 2 / (samples + 1).
 	Samples uint32 `protobuf:"varint,6,opt,name=samples,proto3" json:"samples,omitempty"`
 	// Fixes the samples. If absent, one is drawn and reported.
-	Seed          *uint64 `protobuf:"varint,7,opt,name=seed,proto3,oneof" json:"seed,omitempty"`
+	Seed *uint64 `protobuf:"varint,7,opt,name=seed,proto3,oneof" json:"seed,omitempty"`
+	// Also measure every statistic of single nodes that applies to the model.
+	PerNode       bool `protobuf:"varint,8,opt,name=per_node,json=perNode,proto3" json:"per_node,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -228,6 +230,13 @@ func (x *StatsRequest) GetSeed() uint64 {
 		return *x.Seed
 	}
 	return 0
+}
+
+func (x *StatsRequest) GetPerNode() bool {
+	if x != nil {
+		return x.PerNode
+	}
+	return false
 }
 
 // One event of a Stats stream.
@@ -648,7 +657,7 @@ var File_graphodds_ensemble_v1_stats_proto protoreflect.FileDescriptor
 
 const file_graphodds_ensemble_v1_stats_proto_rawDesc = "" +
 	"\n" +
-	"!graphodds/ensemble/v1/stats.proto\x12\x15graphodds.ensemble.v1\x1a!graphodds/ensemble/v1/model.proto\x1a\x1egraphodds/graph/v1/graph.proto\x1a!graphodds/graph/v1/progress.proto\"\xe6\x02\n" +
+	"!graphodds/ensemble/v1/stats.proto\x12\x15graphodds.ensemble.v1\x1a!graphodds/ensemble/v1/model.proto\x1a\x1egraphodds/graph/v1/graph.proto\x1a!graphodds/graph/v1/progress.proto\"\x81\x03\n" +
 	"\fStatsRequest\x12/\n" +
 	"\x05graph\x18\x01 \x01(\v2\x19.graphodds.graph.v1.GraphR\x05graph\x122\n" +
 	"\x05model\x18\x02 \x01(\x0e2\x1c.graphodds.ensemble.v1.ModelR\x05model\x124\n" +
@@ -658,7 +667,8 @@ const file_graphodds_ensemble_v1_stats_proto_rawDesc = "" +
 	"statistics\x18\x05 \x03(\x0e2 .graphodds.ensemble.v1.StatisticR\n" +
 	"statistics\x12\x18\n" +
 	"\asamples\x18\x06 \x01(\rR\asamples\x12\x17\n" +
-	"\x04seed\x18\a \x01(\x04H\x00R\x04seed\x88\x01\x01B\a\n" +
+	"\x04seed\x18\a \x01(\x04H\x00R\x04seed\x88\x01\x01\x12\x19\n" +
+	"\bper_node\x18\b \x01(\bR\aperNodeB\a\n" +
 	"\x05_seed\"\xd0\x01\n" +
 	"\rStatsResponse\x12:\n" +
 	"\bprogress\x18\x01 \x01(\v2\x1c.graphodds.graph.v1.ProgressH\x00R\bprogress\x129\n" +
