@@ -52,6 +52,7 @@ func presentTestedLinks(out *output, links *sdk.TestedLinks, candidates string) 
 			return outcome{}, err
 		}
 	}
+	empty := rows == nil
 	start()
 	s, bound := links.Summary(), "false discovery rate"
 	if s.GetCorrection() == sdk.Bonferroni {
@@ -60,7 +61,7 @@ func presentTestedLinks(out *output, links *sdk.TestedLinks, candidates string) 
 	out.noteEnsemble(s.GetEnsemble())
 	out.note("significant: %d of %d %s, at a %s of %v over %d possible pairs",
 		s.GetSignificant(), s.GetCandidates(), candidates, bound, s.GetAlpha(), s.GetTests())
-	if s.GetSignificant() == 0 && s.GetCandidates() > 0 && !out.cmd.Flags().Changed("all") {
+	if empty && s.GetCandidates() > 0 {
 		out.note("--all lists every p-value")
 	}
 	return outcome{summary: s, result: s}, nil
