@@ -22,6 +22,12 @@ type Call struct {
 	err        error
 }
 
+// Method returns the full gRPC name of the call.
+func (c *Call) Method() string { return c.method }
+
+// Request returns the request message, as a generated stub would take it.
+func (c *Call) Request() proto.Message { return c.request }
+
 // Option changes a setting of a call. A call fails with [ErrInvalidArgument]
 // if it is given an option that does not apply to it.
 type Option func(*Call)
