@@ -177,7 +177,7 @@ func (c *Chain) addLinkOdds(logWeight []float64, i int) {
 			logWeight[b] -= c.sharedBlock(int(b))
 		}
 		size := c.grown[b] - 1
-		link := kernel.Link{Row: row * int32(c.stride), Group: b, Size: size}
+		link := kernel.Link{Row: int64(row) * int64(c.stride), Group: float64(b), Size: size}
 		if c.sides == 1 {
 			link.Inside = c.pairsInside(int(c.size[b])+1) - size*(size+1)
 		}
@@ -207,10 +207,17 @@ func (c *Chain) sharedBlock(b int) float64 {
 
 // addGroupOdds corrects the weights for the change in groupEnergy.
 func (c *Chain) addGroupOdds(logWeight []float64, side int) {
-	degree := c.tally.degree
-	for a := side; a < c.slots; a += c.sides {
-		n, stubs := int(c.size[a]), c.stubs[a]
-		logWeight[a] -= c.groupEnergy(n+1, [2]int{stubs[0] + degree[0], stubs[1] + degree[1]}) - c.groupEnergy(n, stubs)
+	table, logs, sizes := c.logFactorial, c.logSize, c.size[:c.slots]
+	logWeight = logWeight[:len(sizes)]
+	for a := side; a < len(sizes) && c.Penalised; a += c.sides {
+		logWeight[a] += logs[sizes[a]+1]
+	}
+	for way := 0; way < len(c.ways) && c.Corrected; way++ {
+		degree, stubs := c.tally.degree[way], c.stubs[:len(sizes)]
+		for a := side; a < len(sizes); a += c.sides {
+			n, k := int(sizes[a]), stubs[a][way]
+			logWeight[a] -= table[n+k+degree] - table[max(n+k-1, 0)] + float64(k-1)*logs[n] - float64(k+degree)*logs[n+1]
+		}
 	}
 }
 

@@ -27,6 +27,7 @@ type Model struct {
 	sparsity     float64   // 1 / density: the rate of the corrected model's exponential prior
 	logSparsity  float64   // ln sparsity
 	logFactorial []float64 // ln k!
+	logSize      []float64 // ln n, or 0 for an empty group
 	logExposure  []float64 // ln(r + sparsity), if Corrected
 	linksAtOnce  int       // how many links' odds can be multiplied without overflow
 }
@@ -49,6 +50,10 @@ func NewModel(g *graph.Graph, corrected, penalised bool) *Model {
 	m.logSparsity = math.Log(m.sparsity)
 	m.linksAtOnce = int(1000 / math.Log2(2*float64(n+1)*float64(n+1)))
 
+	m.logSize = make([]float64, n+2)
+	for size := 1; size < len(m.logSize); size++ {
+		m.logSize[size] = math.Log(float64(size))
+	}
 	pairs := int(min(int64(n+2)*int64(n+2), tabulatedPairs))
 	if corrected {
 		m.logFactorial = logFactorials(n + 2*len(g.Out.Neighbors) + 2)
@@ -64,7 +69,7 @@ func NewModel(g *graph.Graph, corrected, penalised bool) *Model {
 
 // ModelMemory bounds the bytes that [NewModel] allocates.
 func ModelMemory(nodes, edges int64) int64 {
-	return 8 * (min((nodes+2)*(nodes+2), tabulatedPairs) + nodes + 4*edges + 2)
+	return 8 * (min((nodes+2)*(nodes+2), tabulatedPairs) + 2*nodes + 4*edges + 4)
 }
 
 func logFactorials(n int) []float64 {
@@ -141,9 +146,8 @@ func (m *Model) groupEnergy(n int, stubs [2]int) (energy float64) {
 		energy -= table[n]
 	}
 	if m.Corrected {
-		logSize := table[n] - table[n-1]
 		for _, k := range stubs[:len(m.ways)] {
-			energy += table[n+k-1] - table[n-1] - float64(k)*logSize
+			energy += table[n+k-1] - table[n-1] - float64(k)*m.logSize[n]
 		}
 	}
 	return energy

@@ -21,7 +21,7 @@ type Chain struct {
 	slot   []uint16 // of each node
 	count  [2]int   // groups on each side
 	slots  int      // in use, the vacant ones included
-	stride int      // allocated
+	stride int      // allocated; the last is never in use, and holds nodes that await a group
 
 	size  []int32
 	grown []float64 // size + 1
@@ -33,6 +33,8 @@ type Chain struct {
 	tally     tally
 	logWeight []float64
 	cache     joinCache
+	regroup   regrouping
+	densities densities
 }
 
 // New returns a chain that stands at start.
@@ -180,12 +182,17 @@ func (c *Chain) countLinks(i int) {
 	t.rows = rows[:used]
 }
 
-// shift adds the tallied node to the tables of slot a, or takes it out if sign is -1.
-func (c *Chain) shift(a int, sign int32) {
+// resizeGroup is the part of shift that leaves the links alone.
+func (c *Chain) resizeGroup(a int, sign int32) {
 	c.size[a] += sign
 	c.grown[a] = float64(c.size[a] + 1)
 	c.stubs[a][0] += int(sign) * c.tally.degree[0]
 	c.stubs[a][1] += int(sign) * c.tally.degree[1]
+}
+
+// shift adds the tallied node to the tables of slot a, or takes it out if sign is -1.
+func (c *Chain) shift(a int, sign int32) {
+	c.resizeGroup(a, sign)
 	stride, links := c.stride, c.links
 	for _, row := range c.tally.rows {
 		k, way, b := sign*c.tally.count[row], 0, int(row)
@@ -214,7 +221,7 @@ func (c *Chain) settle(from, to int) {
 func (c *Chain) resize() {
 	before := c.slots
 	c.slots = c.sides * (max(c.count[0], c.count[1]) + 1)
-	if c.slots > c.stride {
+	if c.slots >= c.stride {
 		c.allocate()
 		c.recount()
 	}

@@ -4,6 +4,17 @@ package kernel
 
 import "math"
 
+//go:generate go -C ../../tools run ./blockkernel -pkg kernel -out ../blockmodel/kernel/vector_amd64.s -stubs ../blockmodel/kernel/vector_amd64.go
+
+// unit is a set of vector instructions.
+type unit int
+
+const (
+	scalar unit = iota
+	avx2
+	avx512
+)
+
 // Lanes divides the length of every vector passed to a kernel.
 const Lanes = 8
 
@@ -11,9 +22,12 @@ const Lanes = 8
 func Padded(n int) int { return (n + Lanes - 1) &^ (Lanes - 1) }
 
 // Link is one link of the node being placed, which ends in some group b.
+// The generator of the assembly knows its layout.
 type Link struct {
-	// Row is where b's row starts in the table of link counts, and Group is b.
-	Row, Group int32
+	// Row is where b's row starts in the table of link counts.
+	Row int64
+	// Group is b.
+	Group float64
 	// Rank is 1 for the node's first link into b, 2 for its second, and so on.
 	Rank float64
 	// Size is the number of nodes in b.
@@ -79,11 +93,12 @@ func exponentiateGo(x []float64) (total float64) {
 }
 
 // AddLinkOdds adds to logWeight[a] the log of the product of the links' odds
-// were their node to join group a. The products must stay within float64.
-func AddLinkOdds(logWeight []float64, t *Table, links []Link) { addLinkOddsGo(logWeight, t, links) }
+// were their node to join group a. There must be a link, and the products and
+// their ratio must stay within 2^±1000.
+func AddLinkOdds(logWeight []float64, t *Table, links []Link) { best.addLinkOdds(logWeight, t, links) }
 
-// AddRows sets sum to base plus the rows of table that start at the given places.
-func AddRows(sum, base, table []float64, rows []int32) { addRowsGo(sum, base, table, rows) }
+// AddRows sets sum to base plus the rows of table, at least one, that start at the given places.
+func AddRows(sum, base, table []float64, rows []int32) { best.addRows(sum, base, table, rows) }
 
 // Exponentiate replaces x by exp(x - max x) and returns its sum.
-func Exponentiate(x []float64) float64 { return exponentiateGo(x) }
+func Exponentiate(x []float64) float64 { return best.exponentiate(x) }
