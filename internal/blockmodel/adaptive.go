@@ -80,15 +80,15 @@ func (r *run) adaptive(ctx context.Context) error {
 		length = max(1, min(max(e.firstSweeps(), int(roundGrowth*float64(d.Sweeps))), int(maxRoundSeconds/perSweep)))
 		growth := float64(length) / float64(d.Sweeps)
 
-		last := r.outOfBudget(growth)
+		last := r.outOfBudget(0, growth)
 		if !last && spent*(1+growth) > budget {
 			d.Stop, last = StopWork, true
 		}
 		if last || d.Sweeps >= nextTest {
-			if err := r.measureError(ctx); err != nil {
+			if err := r.measureError(ctx, last); err != nil {
 				return err
 			}
-			if d.Error <= d.TargetError && d.Sweeps >= nextTest {
+			if d.Error <= d.TargetError && d.Sweeps >= e.minSweeps() {
 				d.Stop, last = StopTargetError, true
 			}
 			// The error falls as 1 / sqrt(sweeps) at best, so a test much before that is wasted.

@@ -3,7 +3,6 @@ package blockmodel
 import (
 	"context"
 	"math"
-	"slices"
 
 	"github.com/graphodds/graphodds/internal/blockmodel/mixing"
 	"github.com/graphodds/graphodds/internal/parallel"
@@ -114,94 +113,4 @@ func (p *Posterior) diagnose(ctx context.Context) error {
 	})
 	d.Disagree = d.Energy.RHat > MaxRHat || d.Groups.RHat > MaxRHat || len(p.tracks[0].draws) < 4
 	return err
-}
-
-// probeSize is how many links, and how many other pairs, stand in for a larger query.
-const probeSize = 2048
-
-// measureError sets the error of the query's rows, and its target.
-func (r *run) measureError(ctx context.Context) error {
-	strata, err := r.probe(ctx)
-	if err != nil {
-		return err
-	}
-	var count, errors, scores float64
-	for _, s := range strata {
-		count += s.count
-		for _, row := range s.rows {
-			weight := s.count / float64(len(s.rows))
-			errors += weight * row.StdError * row.StdError
-			scores += weight * row.Score * row.Score
-		}
-	}
-	d := &r.Diagnostics
-	d.Error, d.TargetError = math.Sqrt(errors/count), r.TargetError
-	if d.TargetError == 0 {
-		d.TargetError = relativeTarget * math.Sqrt(scores/count)
-	}
-	return nil
-}
-
-// stratum is a sample of rows that stands for count of them.
-type stratum struct {
-	rows  []Row
-	count float64
-}
-
-// probe scores the query, or a sample of it. Links and other pairs are sampled
-// apart, because the few links carry much of the error.
-func (r *run) probe(ctx context.Context) ([]stratum, error) {
-	if pairs := r.query.Pairs; len(pairs) > 0 {
-		rows, err := r.Score(ctx, evenSample(pairs, probeSize))
-		return []stratum{{rows, float64(len(pairs))}}, err
-	}
-	if r.query.Top > 0 {
-		ranked, err := r.rank(ctx, r.query.Top)
-		if err != nil {
-			return nil, err
-		}
-		r.ranked, r.Diagnostics.TopUnproven = ranked, ranked.unproven
-		rows := slices.Concat(ranked.missing, ranked.spurious)
-		return []stratum{{rows, float64(len(rows))}}, nil
-	}
-	g := r.model.Graph
-	links, others := evenSample(r.links(), probeSize), r.randomNonLinks()
-	rows, err := r.Score(ctx, slices.Concat(links, others))
-	if err != nil {
-		return nil, err
-	}
-	edges := float64(g.EdgeCount())
-	return []stratum{{rows[:len(links)], edges}, {rows[len(links):], float64(g.PairCount()) - edges}}, nil
-}
-
-// evenSample returns at most limit evenly spaced items.
-func evenSample[T any](items []T, limit int) []T {
-	sample := make([]T, min(len(items), limit))
-	for i := range sample {
-		sample[i] = items[i*len(items)/len(sample)]
-	}
-	return sample
-}
-
-// randomNonLinks returns the same sample of unlinked pairs at every call.
-func (r *run) randomNonLinks() []Pair {
-	g, random := r.model.Graph, generator(r.Seed, -1, 0)
-	var sides [2][]int32
-	for i := range int32(g.NodeCount) {
-		if !g.OnSecond(int(i)) {
-			sides[0] = append(sides[0], i)
-		}
-		if g.OnSecond(int(i)) || !g.Bipartite() {
-			sides[1] = append(sides[1], i)
-		}
-	}
-	var pairs []Pair
-	for range min(probeSize, 4*g.PairCount()) {
-		pair := Pair{sides[0][random.IntN(len(sides[0]))], sides[1][random.IntN(len(sides[1]))]}
-		if pair.Source != pair.Target && !r.linked(pair) {
-			pairs = append(pairs, pair)
-		}
-	}
-	slices.SortFunc(pairs, comparePairs)
-	return slices.Compact(pairs)
 }

@@ -16,9 +16,8 @@ type roundKind int
 
 const (
 	sweepRound      roundKind = iota // the adaptive schedule's moves
-	metropolisRound                  // the classic schedule's sampling
+	metropolisRound                  // the classic schedule's moves
 	decayRound                       // one trial of its spacing
-	raceRound                        // its search for equilibrium
 )
 
 // roundTask is one round of one chain. Its result depends on nothing else but the graph.
@@ -40,8 +39,8 @@ type roundResult struct {
 	Final Partition
 	Draws []*Draw
 	Trace Trace
-	// Figure is a trial's decay time in sweeps, or the blocks that a racer needed.
-	Figure float64
+	// DecayTime, in sweeps, is the only result of a decayRound.
+	DecayTime float64
 }
 
 // worker runs rounds on one graph, and builds each model's tables once.
@@ -82,6 +81,10 @@ func generator(seed uint64, chain, round int) *rand.Rand {
 
 func (w *worker) run(ctx context.Context, t roundTask) (result roundResult, err error) {
 	model, random := w.model(t.Corrected, t.Penalised), generator(t.Seed, t.Chain, t.Round)
+	if t.Kind == decayRound {
+		result.DecayTime, err = decayTrial(ctx, model, t.From, random)
+		return result, err
+	}
 	var c *chain.Chain
 	if t.From != nil {
 		c = chain.New(model, t.From, random)
@@ -93,9 +96,16 @@ func (w *worker) run(ctx context.Context, t roundTask) (result roundResult, err 
 	return result, err
 }
 
+func (t *roundTask) step(ctx context.Context, c *chain.Chain) error {
+	if t.Kind == metropolisRound {
+		return c.Metropolis(ctx, t.Spacing)
+	}
+	return c.Sweep(ctx)
+}
+
 func (t *roundTask) sample(ctx context.Context, c *chain.Chain, result *roundResult) error {
 	for step := t.Done + 1; step <= t.Until; step++ {
-		if err := c.Sweep(ctx); err != nil {
+		if err := t.step(ctx, c); err != nil {
 			return err
 		}
 		if step%t.Stride != 0 {

@@ -29,6 +29,8 @@ func sample(ctx context.Context, g *graph.Graph, s Settings, q Query, penalised 
 	schedule := r.adaptive
 	if s.Sweeps > 0 {
 		schedule = r.fixed
+	} else if s.Schedule == Classic {
+		schedule = r.classic
 	}
 	if err := schedule(ctx); err != nil {
 		return nil, err
@@ -77,11 +79,11 @@ func (r *run) fixed(ctx context.Context) error {
 	return r.advance(ctx, roundTask{Until: r.Sweeps, KeepAfter: burnIn, Stride: (r.Sweeps-burnIn-1)/32 + 1})
 }
 
-// outOfBudget reports whether the caller's budgets rule out another round,
-// which would take the given multiple of the time so far.
-func (r *run) outOfBudget(growth float64) bool {
+// outOfBudget reports whether the caller's budgets rule out another round
+// beside those reserved, if they take the given multiple of the time so far.
+func (r *run) outOfBudget(reserved int, growth float64) bool {
 	switch {
-	case r.MaxRounds > 0 && r.Diagnostics.Rounds >= r.MaxRounds:
+	case r.MaxRounds > 0 && r.Diagnostics.Rounds+reserved >= r.MaxRounds:
 		r.Diagnostics.Stop = StopRounds
 	case r.TimeBudget > 0 && time.Since(r.began).Seconds()*(1+growth) > r.TimeBudget.Seconds():
 		r.Diagnostics.Stop = StopTime

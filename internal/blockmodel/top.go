@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/graphodds/graphodds/internal/fault"
+	"github.com/graphodds/graphodds/internal/parallel"
 )
 
 // ranking is the answer to a top-K query.
@@ -31,21 +32,47 @@ func (p *Posterior) Top(ctx context.Context, k int) (missing, spurious []Row, er
 }
 
 func (p *Posterior) rank(ctx context.Context, k int) (*ranking, error) {
-	links, err := p.Score(ctx, p.links())
+	spurious, err := p.topSpurious(ctx, k)
 	if err != nil {
 		return nil, err
 	}
-	slices.SortFunc(links, func(a, b Row) int { return cmp.Or(cmp.Compare(a.Score, b.Score), comparePairs(a.Pair, b.Pair)) })
-	r := &ranking{k: k, spurious: slices.Clone(links[:min(k, len(links))])}
-	err = p.All(ctx, func(rows []Row) error {
-		r.missing = append(r.missing, slices.DeleteFunc(rows, func(row Row) bool { return row.Observed })...)
-		slices.SortFunc(r.missing, highestFirst)
-		r.missing = r.missing[:min(k, len(r.missing))]
+	g := p.model.Graph
+	budget := searchBudget(int64(g.NodeCount), int64(g.EdgeCount()), int64(len(p.tracks)*len(p.tracks[0].draws)))
+	missing, proven, err := p.topMissing(ctx, k, budget)
+	return &ranking{k, missing, spurious, !proven}, err
+}
+
+func (p *Posterior) topSpurious(ctx context.Context, k int) (worst []Row, err error) {
+	links := p.links()
+	size := batchSize(int64(len(links)))
+	batches := slices.Collect(slices.Chunk(links, size))
+	err = parallel.Ordered(ctx, len(batches), func(_ context.Context, i int) ([]Row, error) {
+		rows := make([]Row, len(batches[i]))
+		p.score(batches[i], rows)
+		return firstK(rows, k, lowestFirst), nil
+	}, func(_ int, rows []Row) error {
+		if worst = append(worst, rows...); len(worst)/2 > k {
+			worst = firstK(worst, k, lowestFirst)
+		}
 		return nil
 	})
-	return r, err
+	return firstK(worst, k, lowestFirst), err
+}
+
+// firstK sorts rows and returns the first k.
+func firstK(rows []Row, k int, order func(a, b Row) int) []Row {
+	slices.SortFunc(rows, order)
+	return rows[:min(k, len(rows))]
+}
+
+func lowestFirst(a, b Row) int {
+	if a.Score != b.Score {
+		return cmp.Compare(a.Score, b.Score)
+	}
+	return comparePairs(a.Pair, b.Pair)
 }
 
 func highestFirst(a, b Row) int {
-	return cmp.Or(cmp.Compare(b.Score, a.Score), comparePairs(a.Pair, b.Pair))
+	a.Score, b.Score = b.Score, a.Score
+	return lowestFirst(a, b)
 }

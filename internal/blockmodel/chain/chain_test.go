@@ -56,9 +56,10 @@ func TestEachMoveKeepsThePosterior(t *testing.T) {
 		trials = 500
 	}
 	moves := map[string]func(*Chain){
-		"gibbs":     func(c *Chain) { c.gibbs(c.random.IntN(len(c.slot))) },
-		"regroup":   (*Chain).mergeOrSplit,
-		"densities": func(c *Chain) { _ = c.sweepGivenDensities(t.Context()) },
+		"gibbs":      func(c *Chain) { c.gibbs(c.random.IntN(len(c.slot))) },
+		"regroup":    (*Chain).regroup,
+		"metropolis": func(c *Chain) { _ = c.Metropolis(t.Context(), 2) },
+		"densities":  func(c *Chain) { _ = c.sweepGivenDensities(t.Context()) },
 	}
 	eachPosterior(t, func(t *testing.T, p exacttest.Posterior, m *Model) {
 		t.Helper()

@@ -2,6 +2,9 @@ package chain
 
 import (
 	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/graphodds/graphodds/internal/blockmodel/kernel"
 )
@@ -13,8 +16,9 @@ type joinCache struct {
 	term  []float64 // term[b*stride+a] is the rise in the blocks of a with b when a grows
 	total []float64 // total[a] adds term over b
 
-	own, other []float64 // term's column and row for the slot last measured
-	links      []kernel.Link
+	own, other []float64    // term's column and row for the slot last measured
+	back       [2][]float64 // their parts from incoming links
+	table      kernel.Table
 }
 
 // fillCache computes the cache, if a move has spoilt it, in O(groups^2).
@@ -26,9 +30,15 @@ func (c *Chain) fillCache() {
 	if cache.term == nil {
 		cache.term = make([]float64, c.stride*c.stride)
 		cache.total, cache.own, cache.other = make([]float64, c.stride), make([]float64, c.stride), make([]float64, c.stride)
+		cache.back = [2][]float64{make([]float64, c.stride), make([]float64, c.stride)}
+		cache.table = kernel.Table{Links: c.links, Size: make([]float64, c.stride), Inside: make([]float64, c.stride), Offset: 1, Slope: 1}
+		if c.Corrected {
+			cache.table.Offset, cache.table.Slope = c.sparsity, 0
+		}
 	}
-	cache.valid = true
+	cache.valid, c.largest = true, slices.Max(c.size)
 	for a := range c.slots {
+		c.publishSize(a)
 		cache.total[a] = c.measure(a)
 		copy(cache.term[a*c.stride:], cache.other[:c.slots])
 	}
@@ -37,68 +47,79 @@ func (c *Chain) fillCache() {
 // refresh brings the cache up to date with slot a.
 func (c *Chain) refresh(a int) {
 	if c.cache.valid {
+		c.publishSize(a)
 		c.commit(a, c.measure(a))
+	}
+}
+
+// publishSize tells the kernel of slot a's size.
+func (c *Chain) publishSize(a int) {
+	c.largest = max(c.largest, c.size[a])
+	n := float64(c.size[a])
+	c.cache.table.Size[a] = n
+	if c.sides == 1 {
+		c.cache.table.Inside[a] = c.pairsInside(int(c.size[a])+1) - n*(n+1)
 	}
 }
 
 // measure computes a's column and row of the cache, and returns the column's sum.
 func (c *Chain) measure(a int) (total float64) {
 	own, other := c.cache.own[:c.slots], c.cache.other[:c.slots]
-	clear(own)
-	clear(other)
-	n := int(c.size[a])
-	for way := range c.ways {
-		if c.Corrected {
-			c.measureCorrected(a, c.row(way, a), own, other)
-		} else {
-			c.measurePlain(a, c.row(way, a), own, other)
-		}
+	if c.sides == 2 {
+		clear(own)
+		clear(other)
 	}
-	inside := int(c.row(0, a)[a])
-	own[a] = c.blockEnergy(c.pairsInside(n+1), inside) - c.blockEnergy(c.pairsInside(n), inside)
-	other[a] = own[a]
-	for _, rise := range own {
-		total += rise
+	links := c.row(0, a)
+	total = c.measureRow(a, links, own, other)
+	if c.Graph.Directed {
+		back := c.cache.back
+		total += c.measureRow(a, c.row(1, a), back[0][:len(own)], back[1][:len(own)])
+		floats.Add(own, back[0][:len(own)])
+		floats.Add(other, back[1][:len(own)])
 	}
+	n, inside := int(c.size[a]), int(links[a])
+	rise := c.blockEnergy(c.pairsInside(n+1), inside) - c.blockEnergy(c.pairsInside(n), inside)
+	total += rise - own[a]
+	own[a], other[a] = rise, rise
 	return total
 }
 
-func (c *Chain) measurePlain(a int, links []int32, own, other []float64) {
-	table, sizes, n := c.logFactorial, c.size[:len(links)], int(c.size[a])
+// measureRow is measure for one direction. It treats a's own block like any other.
+func (c *Chain) measureRow(a int, links []int32, own, other []float64) (total float64) {
+	sizes, n, step := c.size[:len(links)], int(c.size[a]), c.sides
 	own, other = own[:len(links)], other[:len(links)]
-	for b := c.firstPartner(a); b < len(links); b += c.sides {
-		m, l := int(sizes[b]), int(links[b])
-		r := n * m
-		if r+n+m+1 >= len(table) {
-			c.measureLarge(n, m, l, &own[b], &other[b])
-			continue
-		}
-		now := table[r+1] - table[r-l]
-		own[b] += table[r+m+1] - table[r+m-l] - now
-		other[b] += table[r+n+1] - table[r+n-l] - now
+	table, first := c.logFactorial, c.firstPartner(a)
+	if c.Corrected {
+		table = c.logExposure
 	}
-}
-
-func (c *Chain) measureCorrected(a int, links []int32, own, other []float64) {
-	table, sizes, n := c.logExposure, c.size[:len(links)], int(c.size[a])
-	own, other = own[:len(links)], other[:len(links)]
-	for b := c.firstPartner(a); b < len(links); b += c.sides {
-		m, l := int(sizes[b]), int(links[b])
-		r := n * m
-		if r+n+m >= len(table) {
-			c.measureLarge(n, m, l, &own[b], &other[b])
-			continue
+	switch {
+	case (n+1)*(int(c.largest)+1) >= len(table):
+		for b := first; b < len(links); b += step {
+			m, l := float64(sizes[b]), int(links[b])
+			r := float64(n) * m
+			now := c.blockEnergy(r, l)
+			own[b], other[b] = c.blockEnergy(r+m, l)-now, c.blockEnergy(r+float64(n), l)-now
+			total += own[b]
 		}
-		own[b] += float64(l+1) * (table[r+m] - table[r])
-		other[b] += float64(l+1) * (table[r+n] - table[r])
+	case c.Corrected:
+		for b := uint(first); b < uint(len(links)); b += uint(step) {
+			m, l := int(sizes[b]), float64(links[b]+1)
+			r := n * m
+			rise := l * (table[r+m] - table[r])
+			own[b], other[b] = rise, l*(table[r+n]-table[r])
+			total += rise
+		}
+	default:
+		for b := uint(first); b < uint(len(links)); b += uint(step) {
+			m := int(sizes[b])
+			top, rest := n*m+1, n*m-int(links[b])
+			now := table[top] - table[rest]
+			rise := table[top+m] - table[rest+m] - now
+			own[b], other[b] = rise, table[top+n]-table[rest+n]-now
+			total += rise
+		}
 	}
-}
-
-func (c *Chain) measureLarge(n, m, l int, own, other *float64) {
-	r := float64(n) * float64(m)
-	now := c.blockEnergy(r, l)
-	*own += c.blockEnergy(r+float64(m), l) - now
-	*other += c.blockEnergy(r+float64(n), l) - now
+	return total
 }
 
 // commit stores what measure(a) found.
@@ -121,10 +142,12 @@ func (c *Chain) gibbs(i int) {
 	from := int(c.slot[i])
 	c.countLinks(i)
 	c.shift(from, -1)
+	c.publishSize(from)
 	total := c.measure(from)
-	to := c.choose(c.weigh(i, from, total), from)
+	to := c.choose(c.weigh(from, total), from)
 	if to == from {
 		c.shift(from, 1)
+		c.publishSize(from)
 		return
 	}
 	c.commit(from, total)
@@ -134,9 +157,9 @@ func (c *Chain) gibbs(i int) {
 	c.settle(from, to)
 }
 
-// weigh returns minus the rise in H for each slot that node i could join,
+// weigh returns minus the rise in H for each slot that the tallied node could join,
 // once it is out of the slot from, which measure has found to cost total.
-func (c *Chain) weigh(i, from int, total float64) []float64 {
+func (c *Chain) weigh(from int, total float64) []float64 {
 	cache := &c.cache
 	logWeight := c.logWeight[:kernel.Padded(c.slots)]
 	stale := cache.term[from*c.stride:][:c.slots]
@@ -145,51 +168,33 @@ func (c *Chain) weigh(i, from int, total float64) []float64 {
 		logWeight[a] = stale[a] - other[a] - totals[a]
 	}
 	logWeight[from] = -total
-	c.addLinkOdds(logWeight, i)
+	c.addLinkOdds(logWeight)
 	side, open := c.sideOf(from), c.vacant(c.sideOf(from))
 	if c.Corrected || c.Penalised {
 		c.addGroupOdds(logWeight, side)
 	}
-	switch {
-	case c.size[from] == 0:
-		logWeight[from] -= c.countEnergy(side, c.count[side]) - c.countEnergy(side, c.count[side]-1)
-	case !c.full(side):
-		logWeight[open] -= c.countEnergy(side, c.count[side]+1) - c.countEnergy(side, c.count[side])
-		open += c.sides
+	if alone, cost := c.opening(from); alone >= 0 {
+		logWeight[alone] -= cost
+		open = max(open, alone+c.sides)
 	}
 	c.exclude(logWeight, side, open)
 	return logWeight
 }
 
-// addLinkOdds corrects the weights for node i's links. One more link in a
+// addLinkOdds corrects the weights for the tallied node's links. One more link in a
 // block that then has l multiplies exp(-H) by l / (r + 1 - l), or by
 // l / (r + sparsity) in the corrected model.
-func (c *Chain) addLinkOdds(logWeight []float64, i int) {
-	table := kernel.Table{Links: c.links, Grown: c.grown, Offset: 1, Slope: 1}
-	if c.Corrected {
-		table.Offset, table.Slope = c.sparsity, 0
-	}
-	links := c.cache.links[:0]
-	for _, row := range c.tally.rows {
-		b := row
-		if int(b) >= c.stride {
-			b -= int32(c.stride)
-			logWeight[b] -= c.sharedBlock(int(b))
-		}
-		size := c.grown[b] - 1
-		link := kernel.Link{Row: int64(row) * int64(c.stride), Group: float64(b), Size: size}
-		if c.sides == 1 {
-			link.Inside = c.pairsInside(int(c.size[b])+1) - size*(size+1)
-		}
-		for range c.tally.count[row] {
-			link.Rank++
-			links = append(links, link)
+func (c *Chain) addLinkOdds(logWeight []float64) {
+	if c.Graph.Directed {
+		for _, row := range c.tally.rows {
+			if b := int(row) - c.stride; b >= 0 {
+				logWeight[b] -= c.sharedBlock(b)
+			}
 		}
 	}
-	c.cache.links = links
-	for len(links) > 0 {
+	for links := c.tally.links; len(links) > 0; {
 		some := min(len(links), c.linksAtOnce)
-		kernel.AddLinkOdds(logWeight, &table, links[:some])
+		kernel.AddLinkOdds(logWeight, &c.cache.table, links[:some])
 		links = links[some:]
 	}
 }
@@ -234,17 +239,28 @@ func (c *Chain) exclude(logWeight []float64, side, end int) {
 	}
 }
 
-// choose draws a slot with probability proportional to exp(logWeight). It tries the likely one first.
-func (c *Chain) choose(logWeight []float64, likely int) int {
-	rest := c.random.Float64()*kernel.Exponentiate(logWeight) - logWeight[likely]
-	if rest < 0 {
-		return likely
+// choose picks the next slot of a node, leaving exp(logWeight) invariant. It
+// proposes among the other slots only and corrects by Metropolis (Liu, 1996),
+// which moves more often than a plain draw: to a with probability
+// w(a) / (total - min(w(a), w(from))).
+func (c *Chain) choose(logWeight []float64, from int) int {
+	total := kernel.Exponentiate(logWeight)
+	weights, stay := logWeight, logWeight[from]
+	scale := max(stay, total-stay)
+	rest := c.random.Float64() * scale
+	if rest >= total-stay {
+		return from
 	}
-	logWeight[likely] = 0
-	for a, weight := range logWeight {
-		if rest -= weight; rest < 0 {
-			return a
+	weights[from] = 0
+	for a, weight := range weights {
+		if rest < weight {
+			// rest / weight is uniform, and serves for the test.
+			if rest*(total-min(weight, stay)) < weight*scale {
+				return a
+			}
+			break
 		}
+		rest -= weight
 	}
-	return likely
+	return from
 }

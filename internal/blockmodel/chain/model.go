@@ -23,6 +23,7 @@ type Model struct {
 	ways      []*graph.Adjacency // Out, and In if the graph is directed
 	sides     int                // 2 if the graph is bipartite, else 1
 	sideNodes [2]int
+	maxDegree int // over all ways together
 
 	sparsity     float64   // 1 / density: the rate of the corrected model's exponential prior
 	logSparsity  float64   // ln sparsity
@@ -46,6 +47,9 @@ func NewModel(g *graph.Graph, corrected, penalised bool) *Model {
 	}
 	n := g.NodeCount
 	m.sideNodes = [2]int{n - g.SecondCount(), g.SecondCount()}
+	for i := range n {
+		m.maxDegree = max(m.maxDegree, g.Out.Degree(i)+(len(m.ways)-1)*g.In.Degree(i))
+	}
 	m.sparsity = float64(g.PairCount()) / float64(max(g.EdgeCount(), 1))
 	m.logSparsity = math.Log(m.sparsity)
 	m.linksAtOnce = int(1000 / math.Log2(2*float64(n+1)*float64(n+1)))

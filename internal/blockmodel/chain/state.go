@@ -23,9 +23,9 @@ type Chain struct {
 	slots  int      // in use, the vacant ones included
 	stride int      // allocated; the last is never in use, and holds nodes that await a group
 
-	size  []int32
-	grown []float64 // size + 1
-	stubs [][2]int  // a group's total degree in each direction
+	size    []int32
+	largest int32    // at least the largest size, while the cache is valid
+	stubs   [][2]int // a group's total degree in each direction
 	// links[(way*stride+b)*stride+a] counts the links that a's nodes have
 	// to b's (way 0) or, in a directed graph, from them (way 1).
 	links []int32
@@ -33,13 +33,14 @@ type Chain struct {
 	tally     tally
 	logWeight []float64
 	cache     joinCache
-	regroup   regrouping
+	dealing   dealing
 	densities densities
 }
 
 // New returns a chain that stands at start.
 func New(m *Model, start Partition, random *rand.Rand) *Chain {
 	c := &Chain{Model: m, random: random, slot: make([]uint16, len(start))}
+	c.tally.links = make([]kernel.Link, m.maxDegree)
 	c.load(start)
 	return c
 }
@@ -73,12 +74,11 @@ func (c *Chain) load(labels []uint16) {
 func (c *Chain) allocate() {
 	c.stride = kernel.Padded(c.slots + c.slots/8 + 4)
 	c.size = make([]int32, c.stride)
-	c.grown = make([]float64, c.stride)
 	c.stubs = make([][2]int, c.stride)
 	c.links = make([]int32, len(c.ways)*c.stride*c.stride)
 	c.logWeight = make([]float64, c.stride)
 	c.tally.count = make([]int32, len(c.ways)*c.stride)
-	c.tally.rows = c.tally.rows[:0]
+	c.tally.rows = make([]int32, 0, len(c.tally.count)+1)
 	c.cache = joinCache{}
 }
 
@@ -97,11 +97,8 @@ func (c *Chain) recount() {
 			}
 		}
 	}
-	for a, size := range c.size {
-		c.grown[a] = float64(size + 1)
-		if !c.Graph.Directed {
-			c.links[a*c.stride+a] /= 2
-		}
+	for a := 0; a < c.slots && !c.Graph.Directed; a++ {
+		c.links[a*c.stride+a] /= 2
 	}
 	c.cache.valid = false
 }
@@ -137,25 +134,12 @@ func (c *Chain) pairs(a, b int) float64 {
 	}
 }
 
-// Energy returns H in O(groups^2).
-func (c *Chain) Energy() float64 {
-	energy := c.countEnergy(0, c.count[0]) + c.countEnergy(1, c.count[1])
-	for a := range c.slots {
-		energy += c.groupEnergy(int(c.size[a]), c.stubs[a]) + c.blockEnergy(c.pairs(a, a), int(c.row(0, a)[a]))
-		for way := range c.ways {
-			for b, l := range c.row(way, a)[:a] {
-				energy += c.blockEnergy(c.pairs(a, b), int(l))
-			}
-		}
-	}
-	return energy
-}
-
 // tally counts one node's links to each group.
 type tally struct {
 	count  []int32 // by way*stride + slot
 	rows   []int32 // the indices at which count is not 0
 	degree [2]int
+	links  []kernel.Link
 }
 
 // countLinks fills the tally for node i.
@@ -164,28 +148,29 @@ func (c *Chain) countLinks(i int) {
 	for _, row := range t.rows {
 		t.count[row] = 0
 	}
-	rows, used := t.rows[:cap(t.rows)], 0
-	if len(rows) <= len(t.count) {
-		rows = make([]int32, len(t.count)+1)
-	}
+	count, rows, used, slot, stride := t.count, t.rows[:cap(t.rows)], 0, c.slot, c.stride
+	links := t.links[:cap(t.links)]
 	for way, adjacency := range c.ways {
-		t.degree[way] = adjacency.Degree(i)
-		for _, j := range adjacency.Row(i) {
-			row := way*c.stride + int(c.slot[j])
+		neighbors := adjacency.Row(i)
+		t.degree[way] = len(neighbors)
+		for k, j := range neighbors {
+			b := int(slot[j])
+			row := way*stride + b
 			rows[used] = int32(row)
-			if t.count[row] == 0 {
+			if count[row] == 0 {
 				used++
 			}
-			t.count[row]++
+			count[row]++
+			links[k] = kernel.Link{Row: int64(row * stride), Group: int64(b), Rank: float64(count[row])}
 		}
+		links = links[len(neighbors):]
 	}
-	t.rows = rows[:used]
+	t.rows, t.links = rows[:used], t.links[:t.degree[0]+t.degree[1]]
 }
 
 // resizeGroup is the part of shift that leaves the links alone.
 func (c *Chain) resizeGroup(a int, sign int32) {
 	c.size[a] += sign
-	c.grown[a] = float64(c.size[a] + 1)
 	c.stubs[a][0] += int(sign) * c.tally.degree[0]
 	c.stubs[a][1] += int(sign) * c.tally.degree[1]
 }
@@ -267,7 +252,6 @@ func (c *Chain) pour(from, to int) {
 	}
 	c.size[to] += c.size[from]
 	c.size[from], c.stubs[from] = 0, [2]int{}
-	c.grown[to], c.grown[from] = float64(c.size[to]+1), 1
 }
 
 func (c *Chain) linksInsideUnion(a, b int) int {

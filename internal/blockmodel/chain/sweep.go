@@ -1,77 +1,92 @@
 package chain
 
-import (
-	"context"
-	"math"
-	"math/rand/v2"
+import "context"
+
+const (
+	// smallGraph is the most nodes at which a sweep gives each a collapsed update.
+	// Beyond it groups are large, and updates given the densities mix nearly as well for less.
+	smallGraph = 500
+	// A regrouping takes time in proportion to the nodes, as a sweep does, so a few are enough.
+	nodesPerRegroup = 40
+	maxRegroups     = 5
+	// checkEvery is the number of node updates between looks at the context.
+	checkEvery = 1024
 )
 
-const checkEvery = 1024
-
-var Scan, Hubs, Regroups, Dense = 1.0, 0.0, 0.02, 0.0
-var Cells, StartSweeps, StartRegroups = 4.0, 20.0, 1.0
-
-// Start returns a chain at a random partition.
-func Start(ctx context.Context, m *Model, random *rand.Rand) (*Chain, error) {
-	n := m.Graph.NodeCount
-	c := New(m, cells(m, min(n, 400, int(Cells*math.Sqrt(float64(n)))), random), random)
-	for range int(StartSweeps) {
-		if err := c.Sweep(ctx); err != nil {
-			return nil, err
-		}
-		for range int(StartRegroups * float64(c.Groups())) {
-			c.mergeOrSplit()
-		}
-	}
-	return c, nil
-}
-
-// cells gives each node the label of the nearest of so many random seeds.
-// Nodes that no seed reaches share a label.
-func cells(m *Model, seeds int, random *rand.Rand) Partition {
-	labels := make(Partition, m.Graph.NodeCount)
-	queue := random.Perm(len(labels))[:seeds]
-	for k, seed := range queue {
-		labels[seed] = uint16(k + 1)
-	}
-	for at := 0; at < len(queue); at++ {
-		for _, adjacency := range m.ways {
-			for _, j := range adjacency.Row(queue[at]) {
-				if labels[j] == 0 {
-					labels[j], queue = labels[queue[at]], append(queue, int(j))
-				}
-			}
-		}
-	}
-	return labels
-}
-
-// Sweep updates every node.
+// Sweep updates every node and tries a few merges and splits. Which moves it
+// makes depends on the graph alone: a choice by the partition would bias the chain.
 func (c *Chain) Sweep(ctx context.Context) error {
-	n := float64(len(c.slot))
-	for range int(Dense) {
-		c.sweepGivenDensities(ctx)
-	}
-	if Scan == 1 {
-		for i := range c.slot {
+	n := len(c.slot)
+	if n <= smallGraph {
+		for i := range n {
 			c.gibbs(i)
 		}
 	} else {
-		for range int(Scan * n) {
-			c.gibbs(c.random.IntN(len(c.slot)))
+		if err := c.sweepGivenDensities(ctx); err != nil {
+			return err
+		}
+		// Hubs make small groups, which a density fitted to themselves would hold them in.
+		ends := c.ways[c.random.IntN(len(c.ways))].Neighbors
+		for k := range smallGraph {
+			if k%2 == 0 && len(ends) > 0 {
+				c.gibbs(c.pick(ends))
+			} else {
+				c.gibbs(c.random.IntN(n))
+			}
 		}
 	}
-	ends := c.Graph.Out.Neighbors
-	for range int(Hubs * n) {
-		c.gibbs(int(ends[c.random.IntN(len(ends))]))
-	}
-	for range int(Regroups*n + c.random.Float64()) {
-		c.mergeOrSplit()
+	for range int(min(float64(n)/nodesPerRegroup, maxRegroups) + c.random.Float64()) {
+		c.regroup()
 	}
 	return ctx.Err()
 }
 
 // SweepSeconds estimates the processor time of a sweep.
 func SweepSeconds(nodes, edges, groups float64) float64 {
-	return 1e-9 * (nodes*(80+5*groups) + edges*groups)
+	if nodes <= smallGraph {
+		return 1e-9 * (nodes*(100+6*groups) + edges*(5+groups/5))
+	}
+	return 1e-9 * (smallGraph*(100+10*groups) + nodes*(40+2*groups) + edges*(8+groups/8) + 50*groups*groups)
+}
+
+// Metropolis makes so many attempts to move a random node to a random group of
+// its side or to one new group. Both directions have the same choices, so the
+// move is accepted with probability exp(-rise in H).
+func (c *Chain) Metropolis(ctx context.Context, attempts int) error {
+	c.cache.valid = false
+	for attempt := range attempts {
+		if attempt%checkEvery == 0 && ctx.Err() != nil {
+			return ctx.Err()
+		}
+		c.metropolis(c.random.IntN(len(c.slot)))
+	}
+	return nil
+}
+
+func (c *Chain) metropolis(i int) {
+	from, side := int(c.slot[i]), c.side(i)
+	choices := c.count[side] + 1
+	if c.size[from] == 1 || c.full(side) {
+		choices--
+	}
+	to := c.random.IntN(choices)*c.sides + side
+	if to == from {
+		return
+	}
+	c.countLinks(i)
+	c.shift(from, -1)
+	rise := c.rise(to) - c.rise(from)
+	switch alone, cost := c.opening(from); alone {
+	case to:
+		rise += cost
+	case from:
+		rise -= cost
+	}
+	if rise > c.random.ExpFloat64() {
+		c.shift(from, 1)
+		return
+	}
+	c.shift(to, 1)
+	c.slot[i] = uint16(to)
+	c.settle(from, to)
 }

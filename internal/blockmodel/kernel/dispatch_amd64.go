@@ -24,9 +24,9 @@ func (u unit) addLinkOdds(logWeight []float64, t *Table, links []Link) {
 	first := (*byte)(unsafe.Pointer(&links[0]))
 	switch u {
 	case avx512:
-		addLinkOddsAVX512(logWeight, &t.Links[0], &t.Grown[0], t.Offset, t.Slope, first, len(links))
+		addLinkOddsAVX512(logWeight, &t.Links[0], &t.Size[0], &t.Inside[0], t.Offset, t.Slope, first, len(links))
 	case avx2:
-		addLinkOddsAVX2(logWeight, &t.Links[0], &t.Grown[0], t.Offset, t.Slope, first, len(links))
+		addLinkOddsAVX2(logWeight, &t.Links[0], &t.Size[0], &t.Inside[0], t.Offset, t.Slope, first, len(links))
 	default:
 		addLinkOddsGo(logWeight, t, links)
 	}

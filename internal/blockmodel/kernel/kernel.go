@@ -24,37 +24,31 @@ func Padded(n int) int { return (n + Lanes - 1) &^ (Lanes - 1) }
 // Link is one link of the node being placed, which ends in some group b.
 // The generator of the assembly knows its layout.
 type Link struct {
-	// Row is where b's row starts in the table of link counts.
-	Row int64
-	// Group is b.
-	Group float64
-	// Rank is 1 for the node's first link into b, 2 for its second, and so on.
+	// Row is where b's row starts in the table of link counts, and Group is b.
+	Row, Group int64
+	// Rank is 1 for the node's first link in that row, 2 for its second, and so on.
 	Rank float64
-	// Size is the number of nodes in b.
-	Size float64
-	// Inside corrects the number of pairs when the node joins b itself.
-	Inside float64
 }
 
 // Table is what [AddLinkOdds] needs to know of a partition.
 type Table struct {
 	// Links[row+a] counts the links between group a and the row's group.
 	Links []int32
-	// Grown[a] is the size of group a plus one.
-	Grown []float64
+	// Size[a] is the number of nodes in group a. With one more it has
+	// (Size[a]+1) Size[b] pairs with group b, plus Inside[a] if b is a.
+	Size, Inside []float64
 	// Offset and Slope make a link's odds l / (pairs + Offset - Slope*l).
 	Offset, Slope float64
 }
 
 func addLinkOddsGo(logWeight []float64, t *Table, links []Link) {
 	for a := range logWeight {
-		above, below := 1.0, 1.0
-		for i := range links {
-			link := &links[i]
+		above, below, grown := 1.0, 1.0, t.Size[a]+1
+		for _, link := range links {
 			count := float64(t.Links[int(link.Row)+a]) + link.Rank
-			pairs := t.Grown[a]*link.Size + t.Offset
+			pairs := grown*t.Size[link.Group] + t.Offset
 			if a == int(link.Group) {
-				pairs += link.Inside
+				pairs += t.Inside[a]
 			}
 			above *= count
 			below *= pairs - t.Slope*count

@@ -5,7 +5,7 @@
 package kernel
 
 //go:noescape
-func addLinkOddsAVX2(logWeight []float64, counts *int32, grown *float64, offset float64, slope float64, links *byte, linkCount int)
+func addLinkOddsAVX2(logWeight []float64, counts *int32, size *float64, inside *float64, offset float64, slope float64, links *byte, linkCount int)
 
 //go:noescape
 func addRowsAVX2(sum []float64, base *float64, table *float64, rows []int32)
@@ -14,7 +14,7 @@ func addRowsAVX2(sum []float64, base *float64, table *float64, rows []int32)
 func exponentiateAVX2(x []float64) float64
 
 //go:noescape
-func addLinkOddsAVX512(logWeight []float64, counts *int32, grown *float64, offset float64, slope float64, links *byte, linkCount int)
+func addLinkOddsAVX512(logWeight []float64, counts *int32, size *float64, inside *float64, offset float64, slope float64, links *byte, linkCount int)
 
 //go:noescape
 func addRowsAVX512(sum []float64, base *float64, table *float64, rows []int32)

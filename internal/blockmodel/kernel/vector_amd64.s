@@ -5,93 +5,96 @@
 #include "textflag.h"
 
 DATA indices<>+0(SB)/8, $0x0000000000000000
-DATA indices<>+8(SB)/8, $0x3ff0000000000000
-DATA indices<>+16(SB)/8, $0x4000000000000000
-DATA indices<>+24(SB)/8, $0x4008000000000000
-DATA indices<>+32(SB)/8, $0x4010000000000000
-DATA indices<>+40(SB)/8, $0x4014000000000000
-DATA indices<>+48(SB)/8, $0x4018000000000000
-DATA indices<>+56(SB)/8, $0x401c000000000000
+DATA indices<>+8(SB)/8, $0x0000000000000001
+DATA indices<>+16(SB)/8, $0x0000000000000002
+DATA indices<>+24(SB)/8, $0x0000000000000003
+DATA indices<>+32(SB)/8, $0x0000000000000004
+DATA indices<>+40(SB)/8, $0x0000000000000005
+DATA indices<>+48(SB)/8, $0x0000000000000006
+DATA indices<>+56(SB)/8, $0x0000000000000007
 GLOBL indices<>(SB), RODATA|NOPTR, $64
 
-// func addLinkOddsAVX2(logWeight []float64, counts *int32, grown *float64, offset float64, slope float64, links *byte, linkCount int)
+// func addLinkOddsAVX2(logWeight []float64, counts *int32, size *float64, inside *float64, offset float64, slope float64, links *byte, linkCount int)
 // Requires: AVX, AVX2, FMA3, SSE2
-TEXT ·addLinkOddsAVX2(SB), NOSPLIT, $0-72
+TEXT ·addLinkOddsAVX2(SB), NOSPLIT, $0-80
 	MOVQ         logWeight_base+0(FP), AX
 	MOVQ         logWeight_len+8(FP), CX
 	MOVQ         counts+24(FP), DX
-	MOVQ         grown+32(FP), BX
-	MOVQ         links+56(FP), SI
-	MOVQ         linkCount+64(FP), DI
-	IMUL3Q       $0x00000028, DI, DI
-	ADDQ         SI, DI
-	MOVSD        offset+40(FP), X0
+	MOVQ         size+32(FP), BX
+	MOVQ         inside+40(FP), SI
+	MOVQ         links+64(FP), DI
+	MOVQ         linkCount+72(FP), R8
+	IMUL3Q       $0x00000018, R8, R8
+	ADDQ         DI, R8
+	MOVSD        offset+48(FP), X0
 	VBROADCASTSD X0, Y0
-	MOVSD        slope+48(FP), X1
+	MOVSD        slope+56(FP), X1
 	VBROADCASTSD X1, Y1
 	VMOVUPD      indices<>+0(SB), Y2
-	XORQ         R8, R8
+	XORQ         R9, R9
 
 groups:
-	VMOVUPD      (BX)(R8*8), Y3
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Y4
+	VMOVUPD      (BX)(R9*8), Y3
+	VMOVUPD      (SI)(R9*8), Y4
 	VBROADCASTSD c3ff0000000000000<>+0(SB), Y5
-	MOVQ         SI, R9
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y6
+	VADDPD       Y5, Y3, Y3
+	MOVQ         DI, R10
 
 link:
-	MOVQ         (R9), R10
-	ADDQ         R8, R10
-	VCVTDQ2PD    (DX)(R10*4), Y6
-	VBROADCASTSD 16(R9), Y7
-	VADDPD       Y7, Y6, Y6
-	VBROADCASTSD 32(R9), Y7
-	VBROADCASTSD 8(R9), Y8
-	VCMPPD       $0x00, Y2, Y8, Y8
-	VANDPD       Y8, Y7, Y7
-	VADDPD       Y0, Y7, Y7
-	VBROADCASTSD 24(R9), Y8
-	VFMADD231PD  Y8, Y3, Y7
-	VFNMADD231PD Y1, Y6, Y7
-	VMULPD       Y6, Y4, Y4
+	MOVQ         (R10), R11
+	MOVQ         8(R10), R12
+	ADDQ         R9, R11
+	VCVTDQ2PD    (DX)(R11*4), Y7
+	VBROADCASTSD 16(R10), Y8
+	VADDPD       Y8, Y7, Y7
+	VBROADCASTSD (BX)(R12*8), Y8
+	VFMADD213PD  Y0, Y3, Y8
+	VBROADCASTSD 8(R10), Y9
+	VPCMPEQQ     Y2, Y9, Y9
+	VANDPD       Y4, Y9, Y9
+	VADDPD       Y9, Y8, Y8
+	VFNMADD231PD Y1, Y7, Y8
 	VMULPD       Y7, Y5, Y5
-	ADDQ         $0x28, R9
-	CMPQ         R9, DI
+	VMULPD       Y8, Y6, Y6
+	ADDQ         $0x18, R10
+	CMPQ         R10, R8
 	JB           link
-	VMOVUPD      (AX)(R8*8), Y3
-	VPSUBQ       Y5, Y4, Y6
+	VMOVUPD      (AX)(R9*8), Y3
+	VPSUBQ       Y6, Y5, Y4
 	VBROADCASTSD c3ff8000000000000<>+0(SB), Y7
-	VPADDQ       Y7, Y6, Y6
-	VPSRLQ       $0x34, Y6, Y6
-	VPSLLQ       $0x34, Y6, Y7
-	VMULPD       Y7, Y5, Y5
+	VPADDQ       Y7, Y4, Y4
+	VPSRLQ       $0x34, Y4, Y4
+	VPSLLQ       $0x34, Y4, Y7
+	VMULPD       Y7, Y6, Y6
 	VBROADCASTSD c4330000000000000<>+0(SB), Y7
-	VORPD        Y7, Y6, Y6
+	VORPD        Y7, Y4, Y4
 	VBROADCASTSD c43300000000003ff<>+0(SB), Y7
-	VSUBPD       Y7, Y6, Y6
+	VSUBPD       Y7, Y4, Y4
 	VBROADCASTSD c3fe62e42fefa39ef<>+0(SB), Y7
-	VFMADD231PD  Y7, Y6, Y3
-	VSUBPD       Y5, Y4, Y6
-	VADDPD       Y5, Y4, Y4
-	VDIVPD       Y4, Y6, Y6
-	VMULPD       Y6, Y6, Y4
+	VFMADD231PD  Y7, Y4, Y3
+	VSUBPD       Y6, Y5, Y4
+	VADDPD       Y6, Y5, Y5
+	VDIVPD       Y5, Y4, Y4
 	VMULPD       Y4, Y4, Y5
+	VMULPD       Y5, Y5, Y6
 	VBROADCASTSD c3fc745d1745d1746<>+0(SB), Y7
 	VBROADCASTSD c3fcc71c71c71c71c<>+0(SB), Y8
 	VBROADCASTSD c3fd2492492492492<>+0(SB), Y9
-	VFMADD213PD  Y9, Y5, Y7
+	VFMADD213PD  Y9, Y6, Y7
 	VBROADCASTSD c3fd999999999999a<>+0(SB), Y9
-	VFMADD213PD  Y9, Y5, Y8
+	VFMADD213PD  Y9, Y6, Y8
 	VBROADCASTSD c3fe5555555555555<>+0(SB), Y9
-	VFMADD213PD  Y9, Y5, Y7
+	VFMADD213PD  Y9, Y6, Y7
 	VBROADCASTSD c4000000000000000<>+0(SB), Y9
-	VFMADD213PD  Y9, Y5, Y8
-	VFMADD231PD  Y4, Y7, Y8
-	VFMADD231PD  Y8, Y6, Y3
-	VMOVUPD      Y3, (AX)(R8*8)
-	VBROADCASTSD c4010000000000000<>+0(SB), Y3
-	VADDPD       Y3, Y2, Y2
-	ADDQ         $0x04, R8
-	CMPQ         R8, CX
+	VFMADD213PD  Y9, Y6, Y8
+	VFMADD231PD  Y5, Y7, Y8
+	VFMADD231PD  Y8, Y4, Y3
+	VMOVUPD      Y3, (AX)(R9*8)
+	VBROADCASTSD c0000000000000004<>+0(SB), Y3
+	VPADDQ       Y3, Y2, Y2
+	ADDQ         $0x04, R9
+	CMPQ         R9, CX
 	JB           groups
 	VZEROUPPER
 	RET
@@ -129,8 +132,8 @@ GLOBL c3fe5555555555555<>(SB), RODATA|NOPTR, $8
 DATA c4000000000000000<>+0(SB)/8, $0x4000000000000000
 GLOBL c4000000000000000<>(SB), RODATA|NOPTR, $8
 
-DATA c4010000000000000<>+0(SB)/8, $0x4010000000000000
-GLOBL c4010000000000000<>(SB), RODATA|NOPTR, $8
+DATA c0000000000000004<>+0(SB)/8, $0x0000000000000004
+GLOBL c0000000000000004<>(SB), RODATA|NOPTR, $8
 
 // func addRowsAVX2(sum []float64, base *float64, table *float64, rows []int32)
 // Requires: AVX
@@ -264,90 +267,92 @@ GLOBL c3fc5555555555555<>(SB), RODATA|NOPTR, $8
 DATA c3fe0000000000000<>+0(SB)/8, $0x3fe0000000000000
 GLOBL c3fe0000000000000<>(SB), RODATA|NOPTR, $8
 
-// func addLinkOddsAVX512(logWeight []float64, counts *int32, grown *float64, offset float64, slope float64, links *byte, linkCount int)
+// func addLinkOddsAVX512(logWeight []float64, counts *int32, size *float64, inside *float64, offset float64, slope float64, links *byte, linkCount int)
 // Requires: AVX, AVX512DQ, AVX512F, SSE2
-TEXT ·addLinkOddsAVX512(SB), NOSPLIT, $0-72
+TEXT ·addLinkOddsAVX512(SB), NOSPLIT, $0-80
 	MOVQ         logWeight_base+0(FP), AX
 	MOVQ         logWeight_len+8(FP), CX
 	MOVQ         counts+24(FP), DX
-	MOVQ         grown+32(FP), BX
-	MOVQ         links+56(FP), SI
-	MOVQ         linkCount+64(FP), DI
-	IMUL3Q       $0x00000028, DI, DI
-	ADDQ         SI, DI
-	MOVSD        offset+40(FP), X0
+	MOVQ         size+32(FP), BX
+	MOVQ         inside+40(FP), SI
+	MOVQ         links+64(FP), DI
+	MOVQ         linkCount+72(FP), R8
+	IMUL3Q       $0x00000018, R8, R8
+	ADDQ         DI, R8
+	MOVSD        offset+48(FP), X0
 	VBROADCASTSD X0, Z0
-	MOVSD        slope+48(FP), X1
+	MOVSD        slope+56(FP), X1
 	VBROADCASTSD X1, Z1
 	VMOVUPD      indices<>+0(SB), Z2
-	XORQ         R8, R8
+	XORQ         R9, R9
 
 groups:
-	VMOVUPD      (BX)(R8*8), Z3
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Z4
+	VMOVUPD      (BX)(R9*8), Z3
+	VMOVUPD      (SI)(R9*8), Z4
 	VBROADCASTSD c3ff0000000000000<>+0(SB), Z5
-	MOVQ         SI, R9
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z6
+	VADDPD       Z5, Z3, Z3
+	MOVQ         DI, R10
 
 link:
-	MOVQ         (R9), R10
-	ADDQ         R8, R10
-	VCVTDQ2PD    (DX)(R10*4), Z6
-	VBROADCASTSD 16(R9), Z7
-	VADDPD       Z7, Z6, Z6
-	VBROADCASTSD 32(R9), Z7
-	VBROADCASTSD 8(R9), Z8
-	VCMPPD       $0x00, Z2, Z8, K1
-	VMOVAPD.Z    Z7, K1, Z7
-	VADDPD       Z0, Z7, Z7
-	VBROADCASTSD 24(R9), Z8
-	VFMADD231PD  Z8, Z3, Z7
-	VFNMADD231PD Z1, Z6, Z7
-	VMULPD       Z6, Z4, Z4
+	MOVQ         (R10), R11
+	MOVQ         8(R10), R12
+	ADDQ         R9, R11
+	VCVTDQ2PD    (DX)(R11*4), Z7
+	VBROADCASTSD 16(R10), Z8
+	VADDPD       Z8, Z7, Z7
+	VBROADCASTSD (BX)(R12*8), Z8
+	VFMADD213PD  Z0, Z3, Z8
+	VBROADCASTSD 8(R10), Z9
+	VPCMPEQQ     Z2, Z9, K1
+	VADDPD       Z4, Z8, K1, Z8
+	VFNMADD231PD Z1, Z7, Z8
 	VMULPD       Z7, Z5, Z5
-	ADDQ         $0x28, R9
-	CMPQ         R9, DI
+	VMULPD       Z8, Z6, Z6
+	ADDQ         $0x18, R10
+	CMPQ         R10, R8
 	JB           link
-	VMOVUPD      (AX)(R8*8), Z3
-	VPSUBQ       Z5, Z4, Z6
+	VMOVUPD      (AX)(R9*8), Z3
+	VPSUBQ       Z6, Z5, Z4
 	VBROADCASTSD c3ff8000000000000<>+0(SB), Z7
-	VPADDQ       Z7, Z6, Z6
-	VPSRLQ       $0x34, Z6, Z6
-	VPSLLQ       $0x34, Z6, Z7
-	VMULPD       Z7, Z5, Z5
+	VPADDQ       Z7, Z4, Z4
+	VPSRLQ       $0x34, Z4, Z4
+	VPSLLQ       $0x34, Z4, Z7
+	VMULPD       Z7, Z6, Z6
 	VBROADCASTSD c4330000000000000<>+0(SB), Z7
-	VORPD        Z7, Z6, Z6
+	VORPD        Z7, Z4, Z4
 	VBROADCASTSD c43300000000003ff<>+0(SB), Z7
-	VSUBPD       Z7, Z6, Z6
+	VSUBPD       Z7, Z4, Z4
 	VBROADCASTSD c3fe62e42fefa39ef<>+0(SB), Z7
-	VFMADD231PD  Z7, Z6, Z3
-	VSUBPD       Z5, Z4, Z6
-	VADDPD       Z5, Z4, Z4
-	VDIVPD       Z4, Z6, Z6
-	VMULPD       Z6, Z6, Z4
+	VFMADD231PD  Z7, Z4, Z3
+	VSUBPD       Z6, Z5, Z4
+	VADDPD       Z6, Z5, Z5
+	VDIVPD       Z5, Z4, Z4
 	VMULPD       Z4, Z4, Z5
+	VMULPD       Z5, Z5, Z6
 	VBROADCASTSD c3fc745d1745d1746<>+0(SB), Z7
 	VBROADCASTSD c3fcc71c71c71c71c<>+0(SB), Z8
 	VBROADCASTSD c3fd2492492492492<>+0(SB), Z9
-	VFMADD213PD  Z9, Z5, Z7
+	VFMADD213PD  Z9, Z6, Z7
 	VBROADCASTSD c3fd999999999999a<>+0(SB), Z9
-	VFMADD213PD  Z9, Z5, Z8
+	VFMADD213PD  Z9, Z6, Z8
 	VBROADCASTSD c3fe5555555555555<>+0(SB), Z9
-	VFMADD213PD  Z9, Z5, Z7
+	VFMADD213PD  Z9, Z6, Z7
 	VBROADCASTSD c4000000000000000<>+0(SB), Z9
-	VFMADD213PD  Z9, Z5, Z8
-	VFMADD231PD  Z4, Z7, Z8
-	VFMADD231PD  Z8, Z6, Z3
-	VMOVUPD      Z3, (AX)(R8*8)
-	VBROADCASTSD c4020000000000000<>+0(SB), Z3
-	VADDPD       Z3, Z2, Z2
-	ADDQ         $0x08, R8
-	CMPQ         R8, CX
+	VFMADD213PD  Z9, Z6, Z8
+	VFMADD231PD  Z5, Z7, Z8
+	VFMADD231PD  Z8, Z4, Z3
+	VMOVUPD      Z3, (AX)(R9*8)
+	VBROADCASTSD c0000000000000008<>+0(SB), Z3
+	VPADDQ       Z3, Z2, Z2
+	ADDQ         $0x08, R9
+	CMPQ         R9, CX
 	JB           groups
 	VZEROUPPER
 	RET
 
-DATA c4020000000000000<>+0(SB)/8, $0x4020000000000000
-GLOBL c4020000000000000<>(SB), RODATA|NOPTR, $8
+DATA c0000000000000008<>+0(SB)/8, $0x0000000000000008
+GLOBL c0000000000000008<>(SB), RODATA|NOPTR, $8
 
 // func addRowsAVX512(sum []float64, base *float64, table *float64, rows []int32)
 // Requires: AVX, AVX512F

@@ -16,9 +16,7 @@ const (
 	linkRow    = 0
 	linkGroup  = 8
 	linkRank   = 16
-	linkSize   = 24
-	linkInside = 32
-	linkBytes  = 40
+	linkBytes = 24
 )
 
 // unit is a vector instruction set.
@@ -31,7 +29,7 @@ func main() {
 	asm.ConstraintExpr("!noasm")
 	indices := asm.GLOBL("indices", asm.RODATA|asm.NOPTR)
 	for lane := range 8 {
-		asm.DATA(8*lane, operand.U64(math.Float64bits(float64(lane))))
+		asm.DATA(8*lane, operand.U64(lane))
 	}
 	for _, u := range []unit{{"AVX2", 4}, {"AVX512", 8}} {
 		u.addLinkOdds(indices)
@@ -43,29 +41,30 @@ func main() {
 
 func (u unit) addLinkOdds(indices operand.Mem) {
 	asm.TEXT("addLinkOdds"+u.name, asm.NOSPLIT,
-		"func(logWeight []float64, counts *int32, grown *float64, offset, slope float64, links *byte, linkCount int)")
+		"func(logWeight []float64, counts *int32, size, inside *float64, offset, slope float64, links *byte, linkCount int)")
 	asm.Pragma("noescape")
 	out, length := slice("logWeight")
-	counts, grown, links := pointer("counts"), pointer("grown"), pointer("links")
+	counts, size, inside, links := pointer("counts"), pointer("size"), pointer("inside"), pointer("links")
 	end := asm.Load(asm.Param("linkCount"), asm.GP64())
 	asm.IMUL3Q(operand.U32(linkBytes), end, end)
 	asm.ADDQ(links, end)
 	offset, slope, index := u.parameter("offset"), u.parameter("slope"), u.load(indices)
 	u.eachVector("groups", length, func(at reg.Register) {
-		size, above, below := u.load(element(grown, at)), u.constant(1), u.constant(1)
-		link, row := asm.GP64(), asm.GP64()
+		grown, own, above, below := u.load(element(size, at)), u.load(element(inside, at)), u.constant(1), u.constant(1)
+		asm.VADDPD(above, grown, grown)
+		link, row, group := asm.GP64(), asm.GP64(), asm.GP64()
 		asm.MOVQ(links, link)
-		field := func(at int) reg.VecVirtual { return u.broadcast(operand.Mem{Base: link, Disp: at}) }
+		field := func(at int) operand.Mem { return operand.Mem{Base: link, Disp: at} }
 		asm.Label("link")
-		asm.MOVQ(operand.Mem{Base: link, Disp: linkRow}, row)
+		asm.MOVQ(field(linkRow), row)
+		asm.MOVQ(field(linkGroup), group)
 		asm.ADDQ(at, row)
 		count := u.vector()
 		asm.VCVTDQ2PD(operand.Mem{Base: counts, Index: row, Scale: 4}, count)
-		asm.VADDPD(field(linkRank), count, count)
-		pairs := field(linkInside)
-		u.keepWhere(equal, field(linkGroup), index, pairs)
-		asm.VADDPD(offset, pairs, pairs)
-		asm.VFMADD231PD(field(linkSize), size, pairs)
+		asm.VADDPD(u.broadcast(field(linkRank)), count, count)
+		pairs := u.broadcast(element(size, group))
+		asm.VFMADD213PD(offset, grown, pairs)
+		u.addWhereEqual(u.broadcast(field(linkGroup)), index, own, pairs)
 		asm.VFNMADD231PD(slope, count, pairs)
 		asm.VMULPD(count, above, above)
 		asm.VMULPD(pairs, below, below)
@@ -76,7 +75,7 @@ func (u unit) addLinkOdds(indices operand.Mem) {
 		sum := u.load(element(out, at))
 		u.addLogRatio(above, below, sum)
 		asm.VMOVUPD(sum, element(out, at))
-		asm.VADDPD(u.constant(float64(u.lanes)), index, index)
+		asm.VPADDQ(u.bits(uint64(u.lanes)), index, index)
 	})
 	finish()
 }
@@ -145,7 +144,7 @@ func (u unit) exponentiate() {
 		value := u.polynomial(clamped, 1, 1, 1.0/2, 1.0/6, 1.0/24, 1.0/120, 1.0/720, 1.0/5040, 1.0/40320)
 		asm.VPSLLQ(operand.U8(52), k, k)
 		asm.VPADDQ(k, value, value)
-		u.keepWhere(less, floor, r, value)
+		u.keepWhereLess(floor, r, value)
 		asm.VMOVUPD(value, element(x, at))
 		asm.VADDPD(value, total, total)
 	})
@@ -183,22 +182,30 @@ func (u unit) reduce(v reg.VecVirtual, combine func(a, b, to operand.Op)) reg.Re
 	return v.AsX()
 }
 
-// Predicates of VCMPPD.
-const (
-	equal = 0
-	less  = 1
-)
-
-// keepWhere zeroes the lanes of v in which a and b do not satisfy the predicate.
-func (u unit) keepWhere(predicate uint8, a, b, v reg.VecVirtual) {
+// addWhereEqual adds x to the lanes of sum in which the integers a and b are equal.
+func (u unit) addWhereEqual(a, b, x, sum reg.VecVirtual) {
 	if u.lanes == 8 {
 		mask := asm.K()
-		asm.VCMPPD(operand.U8(predicate), b, a, mask)
+		asm.VPCMPEQQ(b, a, mask)
+		asm.VADDPD(x, sum, mask, sum)
+		return
+	}
+	asm.VPCMPEQQ(b, a, a)
+	asm.VANDPD(x, a, a)
+	asm.VADDPD(a, sum, sum)
+}
+
+// keepWhereLess zeroes the lanes of v in which a is not below b.
+func (u unit) keepWhereLess(a, b, v reg.VecVirtual) {
+	const less = operand.U8(1)
+	if u.lanes == 8 {
+		mask := asm.K()
+		asm.VCMPPD(less, b, a, mask)
 		asm.VMOVAPD_Z(v, mask, v)
 		return
 	}
 	mask := u.vector()
-	asm.VCMPPD(operand.U8(predicate), b, a, mask)
+	asm.VCMPPD(less, b, a, mask)
 	asm.VANDPD(mask, v, v)
 }
 

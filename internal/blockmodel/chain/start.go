@@ -1,0 +1,100 @@
+package chain
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"math/rand/v2"
+	"slices"
+)
+
+const (
+	// maxCells bounds the groups that a chain starts with. Splits can add more.
+	maxCells = 400
+	// candidatesPerGroup is how many partners are tried for each group's merge.
+	candidatesPerGroup = 8
+	// sweepsPerStage come before each stage of merges. The start ends after
+	// patience stages that merged almost nothing.
+	sweepsPerStage = 3
+	patience       = 4
+)
+
+// Start returns a chain at a random partition that already fits the graph. It
+// cuts the graph into many small cells, and then alternates sweeps with merges
+// of the most alike groups for as long as merging pays.
+func Start(ctx context.Context, m *Model, random *rand.Rand) (*Chain, error) {
+	n := m.Graph.NodeCount
+	c := New(m, cells(m, min(n, maxCells, int(4*math.Sqrt(float64(n)))), random), random)
+	for idle := 0; idle < patience; {
+		for range sweepsPerStage {
+			if err := c.Sweep(ctx); err != nil {
+				return nil, err
+			}
+		}
+		if before := c.Groups(); c.mergeAlike(before/5) <= before/50 {
+			idle++
+		}
+	}
+	return c, nil
+}
+
+// cells gives each node the label of the nearest of so many random seeds.
+// Nodes that no seed reaches share a label.
+func cells(m *Model, seeds int, random *rand.Rand) Partition {
+	labels := make(Partition, m.Graph.NodeCount)
+	queue := random.Perm(len(labels))[:seeds]
+	for k, seed := range queue {
+		labels[seed] = uint16(k + 1)
+	}
+	for at := 0; at < len(queue); at++ {
+		for _, adjacency := range m.ways {
+			for _, j := range adjacency.Row(queue[at]) {
+				if labels[j] == 0 {
+					labels[j], queue = labels[queue[at]], append(queue, int(j))
+				}
+			}
+		}
+	}
+	return labels
+}
+
+// mergeAlike merges up to limit disjoint pairs of groups, best first, and returns how many.
+func (c *Chain) mergeAlike(limit int) (merged int) {
+	type candidate struct {
+		a, b int
+		rise float64
+	}
+	var candidates []candidate
+	tried := map[[2]int]bool{}
+	for range candidatesPerGroup * c.Groups() {
+		i, j := c.anchors()
+		a, b := int(min(c.slot[i], c.slot[j])), int(max(c.slot[i], c.slot[j]))
+		if a == b || c.sideOf(a) != c.sideOf(b) || tried[[2]int{a, b}] {
+			continue
+		}
+		tried[[2]int{a, b}] = true
+		rise := c.mergedEnergy(a, b) - c.energyAround(a, b) + c.countRise(c.sideOf(a), -1)
+		// A merge gives up the ways to split its nodes: all of them if the groups
+		// are alike, and one if they are distinct. It is charged halfway between.
+		table := c.logFactorial
+		if rise+(table[c.size[a]+c.size[b]]-table[c.size[a]]-table[c.size[b]])/2 < 0 {
+			candidates = append(candidates, candidate{a, b, rise})
+		}
+	}
+	slices.SortStableFunc(candidates, func(x, y candidate) int { return cmp.Compare(x.rise, y.rise) })
+	into := map[int]int{}
+	for _, pair := range candidates {
+		_, usedA := into[pair.a]
+		if _, usedB := into[pair.b]; !usedA && !usedB && merged < limit {
+			into[pair.a], into[pair.b] = pair.a, pair.a
+			merged++
+		}
+	}
+	for i, a := range c.slot {
+		if target, ok := into[int(a)]; ok {
+			c.slot[i] = uint16(target)
+		}
+	}
+	c.load(c.slot)
+	return merged
+}

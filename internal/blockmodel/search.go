@@ -1,0 +1,221 @@
+package blockmodel
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/graphodds/graphodds/internal/blockmodel/chain"
+	"github.com/graphodds/graphodds/internal/graph"
+	"github.com/graphodds/graphodds/internal/parallel"
+)
+
+const (
+	// slack keeps rounding from making a bound too tight.
+	slack = 1 + 1e-8
+	// maxWave is the most sources that are searched against one threshold.
+	maxWave = 512
+)
+
+// search finds the unlinked pairs with the highest scores without scoring them all.
+//
+// Once k pairs are known, a better one must beat the kth score, t. Two bounds
+// rule out the rest. No pair of a source beats the mean over draws of its
+// densest block. And no pair beats the mean over draws of max(score, t/2),
+// which takes a visit to only the blocks that are denser than t/2.
+type search struct {
+	*Posterior
+	graph *graph.Graph
+	k     int
+	draws []indexedDraw
+	// byRank lists the nodes by falling propensity as a target, and rank is its inverse.
+	byRank, rank []int32
+	propensity   []float64 // by rank; all 1 in the plain model
+	scratch      []searchScratch
+}
+
+// indexedDraw lists each group's members, as ranks in rising order.
+type indexedDraw struct {
+	*Draw
+	members [][]int32
+	densest []float64 // for each group, the highest rate times propensity of a target
+}
+
+// searchScratch belongs to one thread.
+type searchScratch struct {
+	excess  []float64 // by rank
+	touched []int32
+	best    []Row
+	work    int64
+}
+
+// searchBudget returns the most visits to a pair in a draw that a search may make.
+func searchBudget(nodes, edges, draws int64) int64 { return max(8e9, 50*(nodes+edges)*draws) }
+
+// topMissing returns the k best unlinked pairs, and whether it ruled out all others within budget.
+func (p *Posterior) topMissing(ctx context.Context, k int, budget int64) (best []Row, proven bool, err error) {
+	s := &search{Posterior: p, graph: p.model.Graph, k: k, scratch: make([]searchScratch, parallel.Threads(ctx))}
+	if err := s.index(ctx); err != nil {
+		return nil, false, err
+	}
+	sources, bounds, err := s.sourceBounds(ctx)
+	if err != nil {
+		return nil, false, err
+	}
+	threshold := 0.0
+	for wave := 8; len(sources) > 0 && bounds[sources[0]] >= threshold; wave = min(2*wave, maxWave) {
+		if budget < 0 && len(best) == k {
+			return best, false, nil
+		}
+		wave = min(wave, len(sources))
+		err := parallel.For(ctx, wave, func(worker, i int) error {
+			if bounds[sources[i]] >= threshold {
+				s.visit(&s.scratch[worker], sources[i], threshold)
+			}
+			return nil
+		})
+		if err != nil {
+			return nil, false, err
+		}
+		for i := range s.scratch {
+			w := &s.scratch[i]
+			best, budget = append(best, w.best...), budget-w.work
+			w.best, w.work = w.best[:0], 0
+		}
+		if sources = sources[wave:]; len(best) >= k {
+			best = firstK(best, k, highestFirst)
+			threshold = best[k-1].Score
+		}
+	}
+	return firstK(best, k, highestFirst), true, nil
+}
+
+func (s *search) index(ctx context.Context) error {
+	n := s.graph.NodeCount
+	s.byRank, s.rank, s.propensity = make([]int32, n), make([]int32, n), make([]float64, n)
+	for i := range s.byRank {
+		s.byRank[i] = int32(i)
+	}
+	slices.SortStableFunc(s.byRank, func(i, j int32) int { return s.graph.In.Degree(int(j)) - s.graph.In.Degree(int(i)) })
+	for rank, node := range s.byRank {
+		s.rank[node], s.propensity[rank] = int32(rank), s.weight(&s.graph.In, node)
+	}
+	draws := s.Draws()
+	s.draws = make([]indexedDraw, len(draws))
+	return parallel.For(ctx, len(draws), func(_, i int) error {
+		s.draws[i] = s.indexDraw(draws[i])
+		return nil
+	})
+}
+
+// weight returns a node's propensity in one direction.
+func (s *search) weight(way *graph.Adjacency, node int32) float64 {
+	if s.model.Corrected {
+		return float64(way.Degree(int(node)) + 1)
+	}
+	return 1
+}
+
+func (s *search) chance(rate float64) float64 {
+	if s.model.Corrected {
+		return chain.Chance(rate)
+	}
+	return rate
+}
+
+func (s *search) indexDraw(d *Draw) indexedDraw {
+	groups := len(d.Sizes)
+	indexed := indexedDraw{d, make([][]int32, groups), make([]float64, groups)}
+	room := make([]int32, len(d.Group))
+	for b, size := range d.Sizes {
+		indexed.members[b], room = room[:0], room[size:]
+	}
+	for rank, node := range s.byRank {
+		members := &indexed.members[d.Group[node]]
+		*members = append(*members, int32(rank))
+	}
+	for a := range groups {
+		for b, rate := range d.Rates[a*groups:][:groups] {
+			indexed.densest[a] = max(indexed.densest[a], float64(rate)*s.propensity[indexed.members[b][0]])
+		}
+	}
+	return indexed
+}
+
+// sourceBounds bounds the scores of each node's pairs, and lists the sources by falling bound.
+func (s *search) sourceBounds(ctx context.Context) (sources []int32, bounds []float64, err error) {
+	bounds = make([]float64, s.graph.NodeCount)
+	size := batchSize(int64(len(bounds)))
+	err = parallel.For(ctx, (len(bounds)+size-1)/size, func(_, batch int) error {
+		share := slack / float64(len(s.draws))
+		for _, d := range s.draws {
+			for i := batch * size; i < min(len(bounds), (batch+1)*size); i++ {
+				bounds[i] += share * s.chance(s.weight(&s.graph.Out, int32(i))*d.densest[d.Group[i]])
+			}
+		}
+		return nil
+	})
+	for i := range bounds {
+		if !s.graph.OnSecond(i) {
+			sources = append(sources, int32(i))
+		}
+	}
+	slices.SortStableFunc(sources, func(i, j int32) int { return cmp.Compare(bounds[j], bounds[i]) })
+	return sources, bounds, err
+}
+
+// visit scores the pairs of one source that might reach the threshold, and keeps those that do.
+func (s *search) visit(w *searchScratch, source int32, threshold float64) {
+	floor := threshold / 2
+	s.addExcess(w, source, floor)
+	var pairs []Pair
+	for _, rank := range w.touched {
+		pair := Pair{source, s.byRank[rank]}
+		if !s.graph.IsPair(int(pair.Source), int(pair.Target)) {
+			pair = Pair{pair.Target, pair.Source}
+		}
+		bound := floor + w.excess[rank]/float64(len(s.draws))
+		if w.excess[rank] = 0; bound*slack >= threshold && pair.Source != pair.Target && !s.linked(pair) {
+			pairs = append(pairs, pair)
+		}
+	}
+	rows := make([]Row, len(pairs))
+	s.score(pairs, rows)
+	w.work += int64(len(pairs) * len(s.draws))
+	w.best = append(w.best, slices.DeleteFunc(rows, func(row Row) bool { return row.Score < threshold })...)
+	if len(w.best)/2 > s.k {
+		w.best = firstK(w.best, s.k, highestFirst)
+	}
+}
+
+// addExcess adds up, for each target of a source, how far its score exceeds floor in each draw.
+func (s *search) addExcess(w *searchScratch, source int32, floor float64) {
+	if w.excess == nil {
+		w.excess = make([]float64, len(s.rank))
+	}
+	end := int32(len(s.rank))
+	if !s.graph.Directed && !s.graph.Bipartite() {
+		end = s.rank[source] // a pair belongs to its end with the later rank
+	}
+	excess, touched, weight, work := w.excess, w.touched[:0], s.weight(&s.graph.Out, source), 0
+	for i := range s.draws {
+		d := &s.draws[i]
+		groups := len(d.Sizes)
+		for b, rate := range d.Rates[int(d.Group[source])*groups:][:groups] {
+			over := float64(rate) - floor
+			for _, rank := range d.members[b] {
+				if work++; s.model.Corrected {
+					over = chain.Chance(weight*float64(rate)*s.propensity[rank]) - floor
+				}
+				if over <= 0 || rank >= end {
+					break
+				}
+				if excess[rank] == 0 {
+					touched = append(touched, rank)
+				}
+				excess[rank] += over
+			}
+		}
+	}
+	w.touched, w.work = touched, w.work+int64(work)
+}
