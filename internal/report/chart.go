@@ -228,7 +228,7 @@ func logTicks(low, high float64) (ticks []plot.Tick) {
 	for power := stride * math.Floor(math.Log10(low)/stride); power <= math.Log10(high); power += stride {
 		for _, factor := range factors {
 			value, label := factor*math.Pow(10, power), fmt.Sprintf("%ge%d", factor, int(power))
-			if power >= -3 && power <= 4 && stride == 1 || power == 0 {
+			if low > 1e-4 && high < 1e7 || power == 0 {
 				label = number(value)
 			}
 			if value >= low && value <= high {

@@ -27,7 +27,10 @@ func (p *page) fit(fit *sdk.Fit) {
 	p.fact("largest relative error", number(roughly(quality.GetError())))
 	p.fact("log-likelihood", number(quality.GetLogLikelihood()))
 
-	p.chart("Convergence", "The largest relative error in any constraint, at the start and after each step.", convergence(fit.History))
+	steps := convergence(fit.History)
+	// The constraints then fill whole rows of the page, with out beside in.
+	steps.wide = len(fit.GetObserved())%2 == 0
+	p.chart("Convergence", "The largest relative error in any constraint, at the start and after each step.", steps)
 	for i, observed := range fit.GetObserved() {
 		p.chart("Observed and expected "+spaced(observed.GetName()), "Each dot is a node. On the line, the ensemble reproduces its constraint.",
 			agreement(observed.GetValues(), fit.GetExpected()[i].GetValues()))

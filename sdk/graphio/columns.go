@@ -165,7 +165,7 @@ func weightRank(name string) int {
 
 // isSerialName reports whether a name is that of a column that numbers the rows.
 func isSerialName(name string) bool {
-	return slices.Contains([]string{"", "id", "edgeid", "index", "key", "unnamed0"}, fold(name))
+	return slices.Contains([]string{"", "id", "edgeid", "suid", "index", "key", "unnamed0"}, fold(name))
 }
 
 // chooseWeight picks the weight among numeric columns or attributes: the one
