@@ -74,13 +74,17 @@ func planProject(request *ensemblev1.ProjectRequest) (filterPlan, error) {
 	f.run = func(ctx context.Context, e *loaded, report progress.Func, emit func([]filter.Link) error) (filter.Summary, error) {
 		return filter.Project(ctx, e.fit, e.graph, second, f.Settings, report, emit)
 	}
-	own := filter.EstimateProjection(f.input, second, f.nodes(), f.classes())
-	if f.fit != nil {
-		// The fit decides the sides, and the graph may list them the other way round.
-		other := filter.EstimateProjection(f.input, !second, f.nodes(), f.classes())
-		own = filter.Cost{Links: max(own.Links, other.Links), Memory: max(own.Memory, other.Memory), Seconds: max(own.Seconds, other.Seconds)}
+	return f.plan(f.projectionCost(second)), filter.CheckProjection(f.model)
+}
+
+func (s *source) projectionCost(second bool) filter.Cost {
+	if s.fit == nil {
+		return filter.EstimateProjection(s.input, second, s.nodes(), min(s.nodes(), s.sideDegrees()))
 	}
-	return f.plan(own), filter.CheckProjection(f.model)
+	// The fit decides the sides, and the graph may list them either way round.
+	classes := s.classes()
+	a, b := filter.EstimateProjection(s.input, false, s.nodes(), classes), filter.EstimateProjection(s.input, true, s.nodes(), classes)
+	return filter.Cost{Links: max(a.Links, b.Links), Memory: max(a.Memory, b.Memory), Seconds: max(a.Seconds, b.Seconds)}
 }
 
 func (f *filtering) plan(own filter.Cost) filterPlan {

@@ -21,13 +21,14 @@ func (s *source) classes() int64 {
 	if s.fit != nil {
 		return int64(len(s.fit.Classes().First))
 	}
-	// All isolated nodes of a side are one class, and k distinct degrees take about k²/2 ends of links.
-	linked := 2 * float64(s.cost.Edges)
 	if s.model == ensemble.UBCM || s.model == ensemble.BiCM {
-		linked = 2 * math.Sqrt(linked)
+		return min(2*s.sideDegrees(), s.nodes())
 	}
-	return min(int64(linked)+2, s.nodes())
+	return min(2*s.cost.Edges+1, s.nodes()) // the isolated nodes are one class
 }
+
+// sideDegrees bounds the distinct degrees at one end of the edges: k of them take k (k - 1) / 2 edges.
+func (s *source) sideDegrees() int64 { return int64(math.Sqrt(2*float64(s.cost.Edges))) + 2 }
 
 // nodes bounds the nodes of the source's fit, since a label can name a node on each side.
 func (s *source) nodes() int64 {

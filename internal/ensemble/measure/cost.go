@@ -28,7 +28,9 @@ func Estimate(nodes, links, classes int64, s Settings) Cost {
 		if method := definitions[statistic].exact; method != nil {
 			k := min(classes, int64(method.maxClasses))
 			matrices += k * k * method.pairBytes
-			c.Seconds += float64(k*k) * (method.pairSeconds + float64(k)*method.tripleSeconds)
+			if classes <= 4*k { // far past the limit, the moments will most likely be sampled
+				c.Seconds += float64(k*k) * (method.pairSeconds + float64(k)*method.tripleSeconds)
+			}
 		}
 	}
 	perLink := 1e-7

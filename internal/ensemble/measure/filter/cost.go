@@ -20,7 +20,7 @@ func EstimateBackbone(edges int64) Cost {
 }
 
 // EstimateProjection costs a projection in time and memory linear in the edges.
-// classes bounds the classes of the fit, which has so many nodes.
+// The fit has so many nodes, and at most so many classes on either side.
 func EstimateProjection(in *graph.Input, secondSide bool, nodes, classes int64) Cost {
 	own, other := sideDegrees(in, secondSide), sideDegrees(in, !secondSide)
 	var wedges, members float64
@@ -35,11 +35,11 @@ func EstimateProjection(in *graph.Input, secondSide bool, nodes, classes int64) 
 	k, threads := min(classes, maxClasses), int64(runtime.GOMAXPROCS(0))
 	edges := int64(len(in.Sources))
 	// A thread holds a tally of one class, which has at most an entry for each link, and up to three blocks of links.
-	perThread := 32*nodes + 32*edges + 3*128*int64(min(pairs, blockWedges+members))
+	perThread := 32*nodes + 32*edges + 3*96*int64(min(pairs, blockWedges+members))
 	return Cost{
 		Links:   int64(pairs),
-		Memory:  40*k*k + 96*int64(min(wedges, maxPValues)) + 96*nodes + 8*edges + threads*perThread,
-		Seconds: 1e-8*wedges + 2e-7*tested*float64(len(other)) + 1e-7*float64(edges),
+		Memory:  48*k*k + 42*int64(min(wedges, maxPValues)) + 96*nodes + 8*edges + threads*perThread,
+		Seconds: 5e-9*wedges + 1e-7*tested*float64(len(other)) + 1e-7*float64(edges),
 	}
 }
 

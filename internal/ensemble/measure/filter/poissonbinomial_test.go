@@ -4,6 +4,7 @@ import (
 	"math"
 	"math/big"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"gonum.org/v1/gonum/mathext"
@@ -18,9 +19,9 @@ func bigTails(groups []trials) []float64 {
 		q := number(1).Sub(number(1), p)
 		for range group.n {
 			mass = append(mass, number(0))
-			for v := len(mass) - 1; v >= 0; v-- {
-				if mass[v].Mul(mass[v], q); v > 0 {
-					mass[v].Add(mass[v], number(0).Mul(mass[v-1], p))
+			for v, own := range slices.Backward(mass) {
+				if own.Mul(own, q); v > 0 {
+					own.Add(own, number(0).Mul(mass[v-1], p))
 				}
 			}
 		}

@@ -68,11 +68,12 @@ type projection struct {
 	held  atomic.Int64
 }
 
-// cell holds the p-values of the counts from least to the highest that was seen.
-// Those of lower counts do not matter.
+// cell holds the p-values of the counts from least to the highest that was seen,
+// and how many pairs have each. Those of lower counts do not matter.
 type cell struct {
 	least    int32
 	tails    []float64
+	pairs    []int64
 	expected float64
 }
 
@@ -119,7 +120,6 @@ type tester struct {
 	seen       [][]int64
 	law        poissonBinomial
 	common     []trials
-	ties       []tie
 	candidates int64
 }
 
@@ -139,13 +139,26 @@ func (p *projection) test(ctx context.Context, report progress.Func) (*verdicts,
 	}); err != nil {
 		return nil, err
 	}
-	var ties []tie
 	var candidates int64
 	for _, t := range testers {
-		ties, candidates = append(ties, t.ties...), candidates+t.candidates
+		candidates += t.candidates
 	}
 	n := int64(len(p.order))
-	return p.correct(ties, n*(n-1)/2, candidates), nil
+	return p.correct(p.ties(), n*(n-1)/2, candidates), nil
+}
+
+func (p *projection) ties() []tie {
+	ties := make([]tie, 0, p.held.Load())
+	for _, row := range p.cells {
+		for _, c := range row {
+			for at, pairs := range c.pairs {
+				if pairs > 0 {
+					ties = append(ties, tie{p: c.tails[at], count: pairs})
+				}
+			}
+		}
+	}
+	return ties
 }
 
 func (p *projection) tally(ctx context.Context, t *tester, a int, members *graph.Adjacency) error {
@@ -180,10 +193,10 @@ func (p *projection) testClass(ctx context.Context, t *tester, a int) error {
 		least := len(seen)
 		for v := len(seen) - 1; v > 0 && p.matters(tails[v]); v-- {
 			if seen[v] > 0 {
-				least, t.ties = v, append(t.ties, tie{p: tails[v], count: seen[v]})
+				least = v
 			}
 		}
-		c.least, c.tails = int32(least), slices.Clone(tails[least:])
+		c.least, c.tails, c.pairs = int32(least), slices.Clone(tails[least:]), slices.Clone(seen[least:])
 		if p.held.Add(int64(len(c.tails))) > maxPValues {
 			return fault.TooLargef("TOO_MANY_P_VALUES",
 				"the projection has more than %d distinct p-values to correct: lower alpha, or list only the significant links", maxPValues)
