@@ -152,7 +152,7 @@ func (c *chart) box(left, right, bottom, top float64, shade color.NRGBA) {
 func (c *chart) SVG() (template.HTML, error) {
 	width, height := chartWidth, chartHeight
 	if c.low {
-		height = 0.6 * chartHeight
+		height = 0.68 * chartHeight
 	}
 	switch {
 	case c.square:

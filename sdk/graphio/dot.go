@@ -27,6 +27,7 @@ type dotDefaults struct{ node, edge []*ast.Attr }
 var dotSyntaxError = lazyPattern(`(?s)^(\d+):\d+: error: (.*)`)
 
 func parseDOT(s *source, n *network) error {
+	s.guard.factor = MaxDOTExpansion
 	data, err := readWhole(s.text, MaxDOTBytes, "a DOT file")
 	if err != nil {
 		return err

@@ -22,9 +22,12 @@ const (
 	// MaxDOTSteps is the most subgraphs and edge operators in a DOT file.
 	MaxDOTSteps = 1_000_000
 
-	// A compressed file may expand to FreeExpansion bytes plus MaxExpansion times its size.
-	FreeExpansion = 32 << 20
+	// A compressed file may expand to FreeExpansion bytes plus MaxExpansion times its
+	// size, not counting the zeros of a matrix.
+	FreeExpansion = 4 << 20
 	MaxExpansion  = 100
+	// MaxDOTExpansion replaces MaxExpansion for DOT, whose syntax tree is far larger than its text.
+	MaxDOTExpansion = 20
 
 	// A file may imply, by a declared count or a product of two sets, FreeImplied
 	// nodes or edges plus one for each byte that it takes on disk.

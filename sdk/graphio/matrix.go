@@ -21,7 +21,7 @@ type matrix struct {
 	blanks        int
 }
 
-func (l *layout) read(g *grid, o *Options, notes *notes) (*sdk.Graph, Format, error) {
+func (l *layout) read(s *source, g *grid, o *Options, notes *notes) (*sdk.Graph, Format, error) {
 	m := &matrix{layout: l, rows: labelIndex{cells: true}, columns: labelIndex{cells: true}}
 	g.dropTitles(l.titles, notes)
 	if err := m.readTop(g); err != nil {
@@ -42,7 +42,10 @@ func (l *layout) read(g *grid, o *Options, notes *notes) (*sdk.Graph, Format, er
 		case row.marked:
 			err = body.checkMarked(row)
 		default:
-			err = m.readRow(row, &g.numbers)
+			before := len(m.cells.Sources)
+			if err = m.readRow(row, &g.numbers); err == nil {
+				err = m.excuseZeros(s, row, m.width-(len(m.cells.Sources)-before))
+			}
 		}
 		if err != nil {
 			return nil, "", err
@@ -115,6 +118,15 @@ func (m *matrix) readRow(row *record, numbers *numberReader) error {
 	}
 	m.height++
 	return nil
+}
+
+// excuseZeros takes a row's zeros off the limit on expansion, since a sparse
+// matrix rightly compresses more than any other file. The row is still a node.
+func (m *matrix) excuseZeros(s *source, row *record, zeros int) error {
+	if zeros > 0 {
+		s.guard.expanded -= int64(row.bytes-len(row.fields[0])) * int64(zeros) / int64(m.width)
+	}
+	return s.checkImplied(row.line, int64(m.height), "rows")
 }
 
 func (m *matrix) graph(o *Options, notes *notes) (*sdk.Graph, Format, error) {

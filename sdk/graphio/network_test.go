@@ -124,7 +124,7 @@ func TestWorkbooks(t *testing.T) {
 		})},
 	})
 	if !testing.Short() {
-		bomb := editParts(both, zip.Deflate, func(_, text string) string { return text + strings.Repeat(" ", 4<<20) })
+		bomb := editParts(both, zip.Deflate, func(_, text string) string { return text + strings.Repeat(" ", 1<<20) })
 		checkReadings(t, []reading{{name: "zip bomb", text: bomb, want: "+ unzips"}})
 	}
 }

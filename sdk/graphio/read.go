@@ -94,7 +94,7 @@ func readTabular(s *source, o *Options, notes *notes) (*sdk.Graph, Format, error
 	case err != nil:
 		return nil, "", err
 	case layout != nil:
-		return layout.read(g, o, notes)
+		return layout.read(s, g, o, notes)
 	case endsInDictionary(g.rows[0]):
 		graph, err := readNetwork(s, g.parseDictionaries, o, notes)
 		return graph, EdgeList, err

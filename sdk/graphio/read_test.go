@@ -171,6 +171,9 @@ func TestLimits(t *testing.T) {
 	}
 	checkReadings(t, []reading{
 		{name: "line", text: "a b\n" + strings.Repeat("x", MaxLineBytes), want: "+ line 2: the line is longer"},
+		{name: "DOT bomb", text: gzipped("graph {" + strings.Repeat("a;", FreeExpansion)), want: "+ expands more than 20 times"},
+		{name: "full matrix", text: gzipped(strings.Repeat(strings.Repeat("1,", 2000)+"\n", 2000)), want: "+ expands"},
+		{name: "sparse matrix", text: gzipped(strings.Repeat(strings.Repeat("0,", 2000)+"\n", 2000)), want: strings.Join(numbered("", 2000), " ")},
 		{name: "gzip bomb", text: strings.Repeat(gzipped("a b"+strings.Repeat(" ", 1<<20)+"\n"), 100), want: "+ expands"},
 	})
 }

@@ -14,6 +14,8 @@ type record struct {
 	fields [][]byte
 	cells  int
 	line   int
+	// bytes is the length of the row in a text file.
+	bytes int
 	// comment is the whole line, if it is a comment. It then has no fields.
 	comment []byte
 	// marked is set for a line such as "#a,b", which may be a comment or a row.
@@ -126,6 +128,7 @@ func (s *splitter) split(data []byte, atEOF bool) (advance int, token []byte, er
 	default:
 		s.line += breaks + after - end
 	}
+	s.row.bytes = after
 	return after, data[:after], nil
 }
 

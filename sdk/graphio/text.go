@@ -19,6 +19,7 @@ const headBytes = 128 << 10
 type source struct {
 	// stored counts the bytes read before decompression.
 	stored *countingReader
+	guard  expansionGuard
 	// workbook is set for a zip archive, and text and head otherwise.
 	workbook io.Reader
 	text     *bufio.Reader
@@ -34,7 +35,8 @@ func open(r io.Reader) (*source, error) {
 		if err != nil {
 			return nil, damagedGzip(err)
 		}
-		raw = bufio.NewReaderSize(&expansionGuard{r: unzipped, stored: s.stored}, 64<<10)
+		s.guard = expansionGuard{r: unzipped, stored: s.stored, factor: MaxExpansion}
+		raw = bufio.NewReaderSize(&s.guard, 64<<10)
 	}
 	switch {
 	case startsWith(raw, "PK\x03\x04"):
@@ -85,14 +87,16 @@ func (c *countingReader) Read(p []byte) (n int, err error) {
 
 // expansionGuard stops a decompression bomb.
 type expansionGuard struct {
-	r        io.Reader
-	stored   *countingReader
+	r      io.Reader
+	stored *countingReader
+	factor int64
+	// expanded counts the bytes that may cost memory. A parser takes off those that cost none.
 	expanded int64
 }
 
 func (g *expansionGuard) Read(p []byte) (int, error) {
-	if g.expanded > FreeExpansion+MaxExpansion*g.stored.count {
-		return 0, tooLarge(0, "the file expands more than %d times: if that is right, decompress it first", MaxExpansion)
+	if g.expanded > FreeExpansion+g.factor*g.stored.count {
+		return 0, tooLarge(0, "the file expands more than %d times: if that is right, decompress it first", g.factor)
 	}
 	n, err := g.r.Read(p)
 	g.expanded += int64(n)
