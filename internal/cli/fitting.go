@@ -214,8 +214,8 @@ func (o *output) noteEnsemble(e *sdk.EnsembleSummary) {
 	if q.GetErrorSampled() {
 		check = " (checked exactly on the extreme nodes and a sample)"
 	}
-	o.note("%s on %d nodes: %s after %d steps, error %.2g%s, log-likelihood %.10g",
-		sdk.ModelName(e.GetModel()), e.GetNodes(), stop, q.GetIterations(), q.GetError(), check, q.GetLogLikelihood())
+	o.note("%s on %s: %s after %s, error %.2g%s, log-likelihood %.10g",
+		sdk.ModelName(e.GetModel()), plural(uint64(e.GetNodes()), "node"), stop, plural(uint64(q.GetIterations()), "step"), q.GetError(), check, q.GetLogLikelihood())
 }
 
 // enumWord turns a value such as STOP_TIME_LIMIT into "time limit".
