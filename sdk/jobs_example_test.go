@@ -20,7 +20,7 @@ func ExampleJobs() {
 	defer stop()
 	client, err := sdk.Dial(address)
 	if err != nil {
-		log.Fatal(err)
+		log.Panic(err)
 	}
 	defer client.Close()
 	ctx, jobs := context.Background(), client.Jobs()
@@ -35,7 +35,7 @@ func ExampleJobs() {
 	}
 	job, err := jobs.SubmitBatch(ctx, calls, sdk.JobKey("snapshots-2026"))
 	if err != nil {
-		log.Fatal(err)
+		log.Panic(err)
 	}
 
 	// From here on another process would do as well, starting with jobs.Get(ctx, id).
@@ -43,7 +43,7 @@ func ExampleJobs() {
 		if fit, err := reply.Fit(); errors.Is(err, sdk.ErrInvalidArgument) {
 			fmt.Println("snapshot", i, "is invalid")
 		} else if err != nil {
-			log.Fatal(err)
+			log.Panic(err)
 		} else {
 			fmt.Printf("snapshot %d: node a has an expected degree of %.3f\n", i, fit.GetExpected()[0].GetValues()[0])
 		}
@@ -57,7 +57,7 @@ func ExampleJobs() {
 func startJobServer() (address string, stop func()) {
 	check := func(err error) {
 		if err != nil {
-			log.Fatal(err)
+			log.Panic(err)
 		}
 	}
 	extension := durable.New()

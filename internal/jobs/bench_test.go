@@ -3,6 +3,9 @@
 package jobs_test
 
 import (
+	"fmt"
+	"math"
+	"math/rand/v2"
 	"testing"
 	"time"
 
@@ -24,10 +27,15 @@ func reliabilityRun() workload {
 	return workload{[]*sdk.Call{call}, func(reply *sdk.Reply) error { _, err := reply.Links(); return err }}
 }
 
-func fits(nodes int, model sdk.Model) workload {
+// fits returns 1,000 fits of directed graphs whose weights span three orders of magnitude.
+func fits(nodes int) workload {
 	w := workload{read: func(reply *sdk.Reply) error { _, err := reply.Fit(); return err }}
 	for seed := range uint64(1000) {
-		w.calls = append(w.calls, sdk.FitCall(planted(nodes, 4*nodes, seed), model))
+		graph, random := planted(nodes, 5*nodes, seed), rand.New(rand.NewPCG(seed, 1))
+		for e := range graph.GetColumns().GetWeights() {
+			graph.Columns.Weights[e] = math.Ceil(math.Exp(7 * random.Float64()))
+		}
+		w.calls = append(w.calls, sdk.FitCall(graph, sdk.DECM))
 	}
 	return w
 }
@@ -65,56 +73,47 @@ func measure(b *testing.B, run func(*testing.B, *sdk.Client), processes ...*proc
 }
 
 func BenchmarkTwoWorkers(b *testing.B) {
-	for _, c := range []struct {
-		name string
-		make func() workload
-	}{
-		{"reliability", reliabilityRun},
-		{"fits", func() workload { return fits(300, sdk.UMCM) }},
-		{"tiny-fits", func() workload { return fits(34, sdk.UBCM) }},
-	} {
-		b.Run(c.name, func(b *testing.B) {
-			w := c.make()
-			on := func(workers int) (wall, cpu float64) {
-				processes := []*process{spawnNATS(b, "")}
-				for range workers {
-					processes = append(processes, spawn(b, "real", "--nats-url", processes[0].address()))
-				}
-				return measure(b, w.asJob, processes...)
-			}
-			for b.Loop() {
-				one, oneCPU := on(1)
-				two, twoCPU := on(2)
-				b.ReportMetric(one, "one-s")
-				b.ReportMetric(two, "two-s")
-				b.ReportMetric(one/two, "speed-up")
-				b.ReportMetric(oneCPU, "one-cpu-s")
-				b.ReportMetric(twoCPU, "two-cpu-s")
-			}
-		})
+	b.Run("reliability", func(b *testing.B) { twoWorkers(b, reliabilityRun()) })
+	for _, nodes := range []int{40, 200, 500} {
+		b.Run(fmt.Sprintf("fits-of-%d-nodes", nodes), func(b *testing.B) { twoWorkers(b, fits(nodes)) })
+	}
+}
+
+func twoWorkers(b *testing.B, w workload) {
+	b.Helper()
+	on := func(workers int) (wall, cpu float64) {
+		processes := []*process{spawnNATS(b, "")}
+		for range workers {
+			processes = append(processes, spawn(b, "real", "--nats-url", processes[0].address()))
+		}
+		return measure(b, w.asJob, processes...)
+	}
+	for b.Loop() {
+		one, oneCPU := on(1)
+		two, twoCPU := on(2)
+		b.ReportMetric(one, "one-s")
+		b.ReportMetric(two, "two-s")
+		b.ReportMetric(one/two, "speed-up")
+		b.ReportMetric(oneCPU, "one-cpu-s")
+		b.ReportMetric(twoCPU, "two-cpu-s")
 	}
 }
 
 func BenchmarkJobOverhead(b *testing.B) {
-	for _, c := range []struct {
-		name string
-		make func() workload
-	}{
-		{"reliability", reliabilityRun},
-		{"fits", func() workload { return fits(300, sdk.UMCM) }},
-	} {
-		b.Run(c.name, func(b *testing.B) {
-			w := c.make()
-			for b.Loop() {
-				plain, plainCPU := measure(b, w.direct, spawn(b, "real"))
-				job, jobCPU := measure(b, w.asJob, spawn(b, "real", "--data-dir", b.TempDir()))
-				b.ReportMetric(plain, "direct-s")
-				b.ReportMetric(job, "job-s")
-				b.ReportMetric(100*(job/plain-1), "overhead-%")
-				b.ReportMetric(plainCPU, "direct-cpu-s")
-				b.ReportMetric(jobCPU, "job-cpu-s")
-			}
-		})
+	b.Run("reliability", func(b *testing.B) { overhead(b, reliabilityRun()) })
+	b.Run("fits-of-500-nodes", func(b *testing.B) { overhead(b, fits(500)) })
+}
+
+func overhead(b *testing.B, w workload) {
+	b.Helper()
+	for b.Loop() {
+		plain, plainCPU := measure(b, w.direct, spawn(b, "real"))
+		job, jobCPU := measure(b, w.asJob, spawn(b, "real", "--data-dir", b.TempDir()))
+		b.ReportMetric(plain, "direct-s")
+		b.ReportMetric(job, "job-s")
+		b.ReportMetric(100*(job/plain-1), "overhead-%")
+		b.ReportMetric(plainCPU, "direct-cpu-s")
+		b.ReportMetric(jobCPU, "job-cpu-s")
 	}
 }
 

@@ -167,9 +167,8 @@ func (s script) runs(round, index int) (pids []int) {
 	return pids
 }
 
-// awaitTrick waits for the nth run of the task that does the trick, and returns its process.
-func (s script) awaitTrick(tb testing.TB, n int) (pid int) {
+// awaitTrick waits for the nth run of the task that does the trick.
+func (s script) awaitTrick(tb testing.TB, n int) {
 	tb.Helper()
 	eventually(tb, fmt.Sprintf("run %d of the task", n), func() bool { return len(s.runs(s.Rounds-1, 0)) >= n })
-	return s.runs(s.Rounds-1, 0)[n-1]
 }

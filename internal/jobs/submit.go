@@ -11,6 +11,7 @@ import (
 
 	"google.golang.org/grpc/codes"
 	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/reflect/protoreflect"
 	"google.golang.org/protobuf/types/known/anypb"
 
 	"github.com/graphodds/graphodds/internal/fault"
@@ -96,7 +97,7 @@ func (s *service) create(ctx context.Context, spec store.Spec, method *rpc.Metho
 		if err != nil {
 			return store.Job{}, err
 		}
-		// The seed is in the new encoding, and the old one can be freed.
+		// Adding the seed may have copied the request, and then the original can be freed.
 		request.Value, encoded[i], costs[i] = nil, m.request, m.cost
 		spec.RequestBytes += int64(len(m.request))
 		spec.ResultBytes += m.resultBytes
@@ -135,9 +136,19 @@ func (s *service) prepare(ctx context.Context, method *rpc.Method, data []byte) 
 	if m.flaw = flaw; flaw == nil {
 		m.cost = work.Cost
 	}
-	m.request, err = proto.Marshal(request)
+	m.request, err = appendSeed(data, request.ProtoReflect())
 	m.resultBytes = resultBytes(m.cost, request.ProtoReflect(), len(m.request))
 	return m, err
+}
+
+// appendSeed adds a prepared request's seed, if it has one, to its encoding as
+// it was sent. A field's last value is the one that counts.
+func appendSeed(data []byte, request protoreflect.Message) ([]byte, error) {
+	seedOnly := request.New()
+	if seed := request.Descriptor().Fields().ByName("seed"); seed != nil {
+		seedOnly.Set(seed, request.Get(seed))
+	}
+	return proto.MarshalOptions{}.MarshalAppend(data, seedOnly.Interface())
 }
 
 // partition groups consecutive quick calls into parts, since a part costs a few
@@ -145,14 +156,14 @@ func (s *service) prepare(ctx context.Context, method *rpc.Method, data []byte) 
 func partition(costs []rpc.Cost) (parts []store.Range) {
 	const minParts, maxPartCalls, partSeconds = 32, 256, 0.25
 	most := min(max(len(costs)/minParts, 1), maxPartCalls)
-	for from, to := 0, 0; from < len(costs); from = to {
-		seconds := costs[from].Seconds
-		for to = from + 1; to < len(costs) && to-from < most; to++ {
-			if seconds += costs[to].Seconds; !(seconds <= partSeconds) {
-				break
-			}
+	seconds := 0.0
+	for call, cost := range costs {
+		seconds += cost.Seconds
+		if last := len(parts) - 1; last >= 0 && parts[last].Len() < most && seconds <= partSeconds {
+			parts[last].To++
+		} else {
+			parts, seconds = append(parts, store.Range{From: call, To: call + 1}), cost.Seconds
 		}
-		parts = append(parts, store.Range{From: from, To: to})
 	}
 	return parts
 }

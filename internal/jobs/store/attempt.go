@@ -18,13 +18,16 @@ type Attempt struct {
 func attemptBlob(job, attempt string) string { return subject(dataPrefix, job, "results-"+attempt) }
 
 // Begin records that an attempt starts, so that the record remains if it kills
-// the worker. The caller must call Close, even if Begin fails.
+// the worker. The caller must close the attempt.
 func (s *Store) Begin(ctx context.Context, part Part) (*Attempt, error) {
 	id := newID()
 	a := &Attempt{store: s, blob: s.newBlob(ctx, attemptBlob(part.Job, id))}
 	a.outcome = event{Kind: ended, Job: part.Job, Attempt: id, Calls: part.Calls}
-	_, err := s.record(ctx, event{Kind: started, Job: part.Job, Attempt: id, Calls: part.Calls})
-	return a, err
+	if _, err := s.record(ctx, event{Kind: started, Job: part.Job, Attempt: id, Calls: part.Calls}); err != nil {
+		a.Close(ctx) // the event may have been stored all the same
+		return nil, err
+	}
+	return a, nil
 }
 
 // Write adds to the result of the current call.

@@ -42,7 +42,8 @@ func embed(ctx context.Context, dir string, logger *slog.Logger) (*embedded, err
 	defer fail(nil)
 	ns.SetLogger(serverLog{logger, fail}, false, false)
 	ns.Start()
-	for !ns.ReadyForConnections(100*time.Millisecond) && ctx.Err() == nil {
+	for ready := false; !ready && ctx.Err() == nil; {
+		ready = ns.ReadyForConnections(100 * time.Millisecond)
 	}
 	if err := context.Cause(ctx); err != nil {
 		return nil, errors.Join(fmt.Errorf("open the data directory %s: %w", dir, err), e.close())

@@ -18,11 +18,11 @@ type Part struct {
 
 // Split returns a part for each call.
 func (p Part) Split() []Part {
-	parts := make([]Part, len(p.Sizes))
+	parts, offset := make([]Part, len(p.Sizes)), p.Offset
 	for i, size := range p.Sizes {
 		call := p.Calls.From + i
-		parts[i] = Part{p.Job, p.Method, Range{call, call + 1}, p.Blob, p.Offset, []int64{size}}
-		p.Offset += size
+		parts[i] = Part{p.Job, p.Method, Range{call, call + 1}, p.Blob, offset, []int64{size}}
+		offset += size
 	}
 	return parts
 }

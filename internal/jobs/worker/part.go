@@ -88,10 +88,10 @@ func (w *Worker) attempt(part store.Part, need store.Need, s slot) error {
 		s.settle() // these calls are quick, and the next part need not wait for this one's write to disk
 	}
 	attempt, err := w.store.Begin(ctx, part)
-	defer attempt.Close(ctx)
 	if err != nil {
 		return err
 	}
+	defer attempt.Close(ctx)
 	requests, spread := w.store.NewReader(ctx), false
 	for _, single := range part.Split() {
 		out := &results{attempt: attempt}
