@@ -20,6 +20,7 @@ import (
 	tracenoop "go.opentelemetry.io/otel/trace/noop"
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/metadata"
 	"google.golang.org/grpc/peer"
 	"google.golang.org/grpc/stats"
 	"google.golang.org/grpc/status"
@@ -39,6 +40,7 @@ const (
 
 // observer turns what a server does into logs, spans and metrics.
 type observer struct {
+	// handler is nil if nothing is exported.
 	handler              stats.Handler
 	log                  *slog.Logger
 	tracer               trace.Tracer
@@ -55,10 +57,11 @@ func newObserver(config *Config, controller *admission.Controller) (*observer, e
 		metrics = metricnoop.NewMeterProvider()
 	}
 	o := &observer{log: config.Log, tracer: traces.Tracer(scope)}
-	// Even with nothing exported, this puts the caller's trace id in the log.
-	o.handler = otelgrpc.NewServerHandler(
-		otelgrpc.WithTracerProvider(traces), otelgrpc.WithMeterProvider(metrics),
-		otelgrpc.WithPropagators(propagation.TraceContext{}), otelgrpc.WithFilter(filters.Not(filters.HealthCheck())))
+	if config.Traces != nil || config.Metrics != nil {
+		o.handler = otelgrpc.NewServerHandler(
+			otelgrpc.WithTracerProvider(traces), otelgrpc.WithMeterProvider(metrics),
+			otelgrpc.WithPropagators(propagation.TraceContext{}), otelgrpc.WithFilter(filters.Not(filters.HealthCheck())))
+	}
 	meter := metrics.Meter(scope)
 	var errs [4]error
 	o.failures, errs[0] = meter.Int64Counter("graphodds.failures", metric.WithDescription("Calls that failed, by code and reason."))
@@ -100,7 +103,9 @@ func methodAttribute(name string) attribute.KeyValue {
 }
 
 func (o *observer) admitted(ctx context.Context, method *rpc.Method, cost rpc.Cost, waited time.Duration) {
-	o.queueWait.Record(ctx, waited.Seconds(), metric.WithAttributes(methodAttribute(method.Name)))
+	if o.queueWait.Enabled(ctx) {
+		o.queueWait.Record(ctx, waited.Seconds(), metric.WithAttributes(methodAttribute(method.Name)))
+	}
 	if span := trace.SpanFromContext(ctx); span.IsRecording() {
 		span.SetAttributes(
 			attribute.Int64("graphodds.nodes", cost.Nodes), attribute.Int64("graphodds.edges", cost.Edges),
@@ -132,10 +137,19 @@ func (o *observer) finished(ctx context.Context, took time.Duration, outcome *st
 	if caller, ok := peer.FromContext(ctx); ok {
 		fields = append(fields, slog.String("peer", caller.Addr.String()))
 	}
-	if span := trace.SpanContextFromContext(ctx); span.IsValid() {
+	if span := spanOf(ctx); span.IsValid() {
 		fields = append(fields, slog.String("trace_id", span.TraceID().String()), slog.String("span_id", span.SpanID().String()))
 	}
 	o.log.LogAttrs(ctx, level, "call", append(fields, PanicFields(err)...)...)
+}
+
+// spanOf returns an RPC's span or, if nothing is exported, its caller's.
+func spanOf(ctx context.Context) trace.SpanContext {
+	const header = "traceparent"
+	if parents := metadata.ValueFromIncomingContext(ctx, header); len(parents) > 0 && !trace.SpanContextFromContext(ctx).IsValid() {
+		ctx = propagation.TraceContext{}.Extract(ctx, propagation.MapCarrier{header: parents[0]})
+	}
+	return trace.SpanContextFromContext(ctx)
 }
 
 // PanicFields returns what a log may say of the panic behind err, if there was one.

@@ -97,7 +97,11 @@ func New(ctx context.Context, config Config) (*Server, error) {
 	if s.observer, err = newObserver(&config, s.admission); err != nil {
 		return nil, err
 	}
-	s.grpc = grpc.NewServer(append(config.transportOptions(), grpc.StatsHandler(s.observer.handler))...)
+	options := config.transportOptions()
+	if s.observer.handler != nil {
+		options = append(options, grpc.StatsHandler(s.observer.handler))
+	}
+	s.grpc = grpc.NewServer(options...)
 	healthpb.RegisterHealthServer(s.grpc, s.health)
 	reflection.Register(s)
 	for _, service := range config.Services {
@@ -142,6 +146,8 @@ func (c *Config) transportOptions() []grpc.ServerOption {
 		}),
 		grpc.KeepaliveEnforcementPolicy(keepalive.EnforcementPolicy{MinTime: 5 * time.Second, PermitWithoutStream: true}),
 		grpc.WaitForHandlers(true),
+		// A small call then runs on a stack that has already grown. Calls beyond these get goroutines of their own.
+		grpc.NumStreamWorkers(uint32(2 * c.Limits.Slots)),
 	}
 	if c.TLS != nil {
 		options = append(options, grpc.Creds(credentials.NewTLS(c.TLS)))

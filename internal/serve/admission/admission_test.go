@@ -73,8 +73,9 @@ func TestLimitsNameTheirReason(t *testing.T) {
 func TestSmallPassesLarge(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		c := newController()
-		start(t.Context(), c.Ticket(), 525*mib, 3600).expect(t, nil)
-		start(t.Context(), c.Ticket(), 525*mib, 3600).expect(t, nil)
+		for _, seconds := range []float64{3600, 3600, 5, 5} {
+			start(t.Context(), c.Ticket(), 260*mib, seconds).expect(t, nil)
+		}
 		start(t.Context(), c.Ticket(), 1000*mib, 3600).expect(t, errWaiting)
 		start(t.Context(), c.Ticket(), 1000*mib, 1).expect(t, errWaiting)
 		start(t.Context(), c.Ticket(), 30*mib, 5).expect(t, nil)
@@ -206,7 +207,7 @@ func randomCall(ctx context.Context, t *testing.T, c *Controller, rng *rand.Rand
 	if err := ticket.Start(ctx, rpc.Cost{Memory: size(), Seconds: math.Pow(10, 6*rng.Float64()-3)}, nil); err != nil {
 		return err
 	}
-	if load := c.Load(); load.Reserved > load.Budget || load.Running > 6 {
+	if load := c.Load(); load.Reserved > load.Budget || load.Running > 8 {
 		t.Errorf("load is %+v", load)
 	}
 	time.Sleep(time.Duration(rng.IntN(1000)) * time.Microsecond)

@@ -1,7 +1,7 @@
 // Package admission shares a server's cores and memory among requests.
 //
-// Cores are shared through three lanes, by estimated CPU time, each with its
-// own slots, so that a call waits only for calls of its own order of size.
+// Cores are shared through four lanes, by estimated time and memory, each with
+// its own slots, so that a call waits only for calls of its own order of size.
 // Memory is reserved from two pools: a small one that only modest requests may
 // use, and the main one, which serves its queue strictly in order of arrival so
 // that a large request is not passed for ever.
@@ -40,9 +40,10 @@ type Controller struct {
 	limits  Limits
 	tickets atomic.Uint64
 
-	mu                  sync.Mutex
-	small, main         pool
-	quick, medium, long lane
+	mu          sync.Mutex
+	small, main pool
+	// medium and bulky take the same times, but from the small pool and the main one.
+	quick, medium, bulky, long lane
 	// waiting is in order of arrival.
 	waiting []*Ticket
 }
@@ -73,7 +74,7 @@ func (c *Controller) Load() Load {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	return Load{
-		Running: c.quick.running + c.medium.running + c.long.running, Waiting: len(c.waiting),
+		Running: c.quick.running + c.medium.running + c.bulky.running + c.long.running, Waiting: len(c.waiting),
 		Reserved: c.small.used + c.main.used, Budget: c.small.size + c.main.size,
 	}
 }
@@ -97,16 +98,18 @@ func (c *Controller) claimMemory(bytes int64) claim {
 // claimRun places a run. The quick and medium lanes can each fill half of the small pool.
 func (c *Controller) claimRun(bytes int64, cost rpc.Cost) claim {
 	run := c.claimMemory(bytes)
+	if cost.Rows <= bufferedRows && bytes <= c.small.size/int64(2*c.limits.Slots) {
+		run.pool = &c.small
+	}
 	switch {
 	case cost.Seconds <= quickSeconds:
 		run.lane = &c.quick
-	case cost.Seconds <= mediumSeconds:
+	case cost.Seconds <= mediumSeconds && run.pool == &c.small:
 		run.lane = &c.medium
+	case cost.Seconds <= mediumSeconds:
+		run.lane = &c.bulky
 	default:
-		return claim{&c.main, bytes, &c.long}
-	}
-	if cost.Rows <= bufferedRows && bytes <= c.small.size/int64(2*c.limits.Slots) {
-		run.pool = &c.small
+		run.pool, run.lane = &c.main, &c.long
 	}
 	return run
 }

@@ -45,7 +45,7 @@ func (s *settings) declare(flags *pflag.FlagSet, listen string) {
 	flags.Var(&limits.Memory, "memory", "memory that the process may use (default: the container's limit, or the machine's memory)")
 	flags.Lookup("memory").DefValue = "0"
 	flags.IntVar(&c.Threads, "threads", runtime.GOMAXPROCS(0), "most threads for one call")
-	flags.IntVar(&limits.Slots, "slots", limits.Slots, "calls that run at once in each of the quick, medium and long lanes")
+	flags.IntVar(&limits.Slots, "slots", limits.Slots, "calls that run at once in each of the four lanes")
 	flags.IntVar(&limits.Queue, "queue", limits.Queue, "calls that may wait in each queue")
 	flags.IntVar(&c.MaxCalls, "max-calls", serve.DefaultMaxCalls, "most calls open at once")
 	flags.Var(&c.MaxMessage, "max-message", "largest request")

@@ -303,3 +303,27 @@ func TestLoad(t *testing.T) {
 		t.Error(logged)
 	}
 }
+
+// TestLoadOfHugeGraphs sends several graphs at once, of which 4 GiB has room for only one.
+func TestLoadOfHugeGraphs(t *testing.T) {
+	if *loadFor == 0 {
+		t.Skip("give -load a duration")
+	}
+	const memoryCap = 2 * memoryCap
+	server := startServer(t, nil, "--memory", memoryCap.String(), "--metrics-listen", "127.0.0.1:0")
+	huge := randomGraph(1_000_000, 20_000_000)
+	var clients sync.WaitGroup
+	for range 3 {
+		client := servetest.Dial(t, server.Address)
+		clients.Go(func() {
+			if _, err := client.Fit(t.Context(), huge, sdk.UBCM); err != nil {
+				t.Error(err)
+			}
+		})
+	}
+	clients.Wait()
+	after := server.usage(t)
+	if t.Log(after); after.peak > memoryCap {
+		t.Error("the server passed its cap")
+	}
+}

@@ -7,7 +7,9 @@ import (
 	"io"
 	"log/slog"
 	"net"
+	"slices"
 	"testing"
+	"time"
 
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/health"
@@ -24,20 +26,10 @@ import (
 )
 
 // BenchmarkOverhead sets a small fit through the SDK, logged as a server logs
-// it, beside its two parts: a call to a bare gRPC server, and the solve.
+// it, beside a call to a bare gRPC server and the solve alone. It reports their
+// medians, and round-trips = (fit - solve) / empty.
 func BenchmarkOverhead(b *testing.B) {
 	club := karate(b)
-	run := func(name string, call func(context.Context) error) {
-		b.Run(name, func(b *testing.B) {
-			b.ReportAllocs()
-			for b.Loop() {
-				if err := call(b.Context()); err != nil {
-					b.Fatal(err)
-				}
-			}
-		})
-	}
-
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	check(b, err)
 	bare := grpc.NewServer()
@@ -45,24 +37,45 @@ func BenchmarkOverhead(b *testing.B) {
 	go func() { _ = bare.Serve(listener) }()
 	defer bare.Stop()
 	pinger := healthpb.NewHealthClient(servetest.Dial(b, listener.Addr().String()).Conn())
-	run("empty", func(ctx context.Context) error {
+	empty := func(ctx context.Context) error {
 		_, err := pinger.Check(ctx, &healthpb.HealthCheckRequest{})
 		return err
-	})
+	}
 
 	input, err := rpc.GraphInput(club)
 	check(b, err)
 	g, err := graph.Build(b.Context(), input, ensemble.UBCM.Need())
 	check(b, err)
-	run("solve", func(ctx context.Context) error {
+	solved := func(ctx context.Context) error {
 		_, err := solve.Graph(ctx, g, ensemble.UBCM, solve.Settings{}, nil)
 		return err
-	})
+	}
 
 	config := serve.Config{Services: []rpc.Service{ensemblerpc.Service()}, Log: slog.New(slog.NewJSONHandler(io.Discard, nil))}
 	client := servetest.Dial(b, servetest.Start(b, config))
-	run("fit", func(ctx context.Context) error {
+	fit := func(ctx context.Context) error {
 		_, err := client.Fit(ctx, club, sdk.UBCM)
 		return err
-	})
+	}
+
+	// Taking turns exposes all three to the same changes in the machine's load.
+	var times [3][]time.Duration
+	for b.Loop() {
+		for i, call := range []func(context.Context) error{empty, solved, fit} {
+			for range 20 {
+				began := time.Now()
+				err := call(b.Context())
+				times[i] = append(times[i], time.Since(began))
+				check(b, err)
+			}
+		}
+	}
+	var median [3]float64
+	for i, unit := range []string{"µs/empty", "µs/solve", "µs/fit"} {
+		slices.Sort(times[i])
+		median[i] = 1e6 * times[i][len(times[i])/2].Seconds()
+		b.ReportMetric(median[i], unit)
+	}
+	b.ReportMetric((median[2]-median[1])/median[0], "round-trips")
+	b.ReportMetric(0, "ns/op")
 }
