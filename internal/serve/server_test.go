@@ -153,7 +153,7 @@ func (w *whoAmI) Close() error          { w.events = append(w.events, "close"); 
 
 func (w *whoAmI) Start(_ context.Context, server *serve.Server) error {
 	w.events = append(w.events, "start")
-	handler := func(_ any, ctx context.Context, decode func(any) error, _ grpc.UnaryServerInterceptor) (any, error) { //nolint:revive // gRPC fixes the order.
+	handler := func(_ any, ctx context.Context, decode func(any) error, _ grpc.UnaryServerInterceptor) (any, error) {
 		return &graphv1.NodePair{Source: auth.Identity(ctx)}, decode(&graphv1.NodePair{})
 	}
 	server.RegisterService(&grpc.ServiceDesc{ServiceName: "test.Who", Methods: []grpc.MethodDesc{{MethodName: "AmI", Handler: handler}}}, nil)

@@ -161,6 +161,9 @@ func TestQueuedLongCallsYieldTheSmallPool(t *testing.T) {
 		for range 2 + 75 {
 			start(t.Context(), holding(t, c, 2*mib), mib, 3600)
 		}
+		medium := start(t.Context(), c.Ticket(), 10*mib, 5)
+		medium.expect(t, nil)
+		medium.Release()
 		start(t.Context(), c.Ticket(), 20*mib, 0.01).expect(t, nil)
 	})
 }

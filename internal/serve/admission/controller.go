@@ -158,11 +158,9 @@ func (c *Controller) answerOne() bool {
 			c.answer(t, t.wants, nil)
 			return true
 		}
-		if !pool.short {
-			if victim := c.victim(t); victim != nil {
-				c.refuse(victim, ErrBusy)
-				return true
-			}
+		if victim := c.victim(t); victim != nil {
+			c.refuse(victim, ErrBusy)
+			return true
 		}
 		pool.short = true
 	}
@@ -175,8 +173,8 @@ func (c *Controller) victim(t *Ticket) (youngest *Ticket) {
 	pool := t.wants.pool
 	room := pool.size - t.wants.bytes
 	for _, other := range c.waiting {
-		// A ticket that may wait long must not keep the small pool from those that will not.
-		lingers := pool == &c.small && c.mayWaitLong(other) && !c.mayWaitLong(t)
+		// A ticket in a slow queue must not keep the small pool from those in a faster one.
+		lingers := pool == &c.small && c.slowness(other) > c.slowness(t)
 		if held := other.heldIn(pool); held > 0 && (other.arrival > t.arrival || lingers) {
 			room, youngest = room-held, other
 		}
@@ -187,8 +185,16 @@ func (c *Controller) victim(t *Ticket) (youngest *Ticket) {
 	return youngest
 }
 
-func (c *Controller) mayWaitLong(t *Ticket) bool {
-	return t.wants.pool == &c.main || t.wants.lane == &c.medium
+// slowness ranks the queue that t is in by how long its waits can be.
+func (c *Controller) slowness(t *Ticket) int {
+	switch {
+	case t.wants.pool == &c.main:
+		return 2
+	case t.wants.lane == &c.medium:
+		return 1
+	default:
+		return 0
+	}
 }
 
 func (c *Controller) refuse(t *Ticket, err error) { c.answer(t, claim{}, err) }

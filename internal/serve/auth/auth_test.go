@@ -21,7 +21,7 @@ func TestTokensFile(t *testing.T) {
 		"Bearer " + secret[1:]:   "",
 		"Bearer " + secret + "0": "",
 		"Basic " + secret:        "",
-		"Bearer ":                "",
+		"Bearer":                 "",
 		secret:                   "",
 	} {
 		ctx, err := tokens.Authenticate(metadata.NewIncomingContext(t.Context(), metadata.Pairs("authorization", header)))

@@ -50,7 +50,7 @@ type process struct {
 func startServer(tb testing.TB, env []string, args ...string) *process {
 	tb.Helper()
 	cmd := exec.Command(os.Args[0], append([]string{"serve", "--listen", "127.0.0.1:0"}, args...)...)
-	cmd.Env = append(env, asProgram+"=1")
+	cmd.Env = append([]string{asProgram + "=1"}, env...)
 	_, err := cmd.StdinPipe()
 	check(tb, err)
 	stderr, err := cmd.StderrPipe()

@@ -132,7 +132,7 @@ func TestCommandLineGivesTheSameOverTLS(t *testing.T) {
 		return code, out.String(), errs.String()
 	}
 	_, here, _ := fit("--threads", "1")
-	t.Setenv("GRAPHODDS_SERVER", server.Address)
+	t.Setenv("GRAPHODDS_SERVER", server.Address+","+server.Address)
 	t.Setenv("GRAPHODDS_CA_CERT", "overridden.pem")
 	credentials := []string{"--ca-cert", member.CA, "--client-cert", member.Cert, "--client-key", member.Key}
 	if code, there, stderr := fit(append(credentials, "--token-file", filepath.Join(dir, "token"))...); code != 0 || there != here {
