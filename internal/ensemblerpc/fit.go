@@ -23,7 +23,7 @@ var starts = map[ensemblev1.Start]solve.Start{
 }
 
 func planFit(request *ensemblev1.FitRequest) (fitPlan, error) {
-	src, err := planFitting(request.GetGraph(), request.GetModel(), request.GetSolver())
+	src, err := planFitting(request.GetGraph(), request.GetModel(), request.GetSolver(), withoutGraph)
 	if err != nil {
 		return fitPlan{}, err
 	}

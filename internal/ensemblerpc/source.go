@@ -39,6 +39,7 @@ type source struct {
 	// cost is that of loading. Its Nodes and Edges give the size of the input.
 	cost rpc.Cost
 
+	use      graphUse
 	input    *graph.Input  // nil if the graph is not needed
 	fit      *ensemble.Fit // nil until fitted
 	settings solve.Settings
@@ -47,13 +48,15 @@ type source struct {
 // loaded is an ensemble that is ready for use.
 type loaded struct {
 	fit *ensemble.Fit
-	// graph has the fit's nodes, in their order. It may be nil in a call planned withoutGraph.
+	// graph has the fit's nodes, in their order. It is nil in a call planned withoutGraph.
 	graph *graph.Graph
+	// taken says how the request's graph was built, if it was.
+	taken *graphv1.GraphSummary
 }
 
 func planSource(request ensembleRequest, use graphUse) (*source, error) {
 	if request.GetFit() == nil {
-		return planFitting(request.GetGraph(), request.GetModel(), request.GetSolver())
+		return planFitting(request.GetGraph(), request.GetModel(), request.GetSolver(), use)
 	}
 	fit, err := readFit("fit", request.GetFit())
 	if err != nil {
@@ -62,7 +65,7 @@ func planSource(request ensembleRequest, use graphUse) (*source, error) {
 	if model := ensemble.Model(request.GetModel()); model != 0 && model != fit.Model {
 		return nil, fault.Invalidf("MODEL_MISMATCH", "model is %s, but the fit is of %s: give one of them", model, fit.Model)
 	}
-	s := &source{model: fit.Model, fit: fit}
+	s := &source{model: fit.Model, fit: fit, use: use}
 	if use == withGraph {
 		if request.GetGraph() == nil {
 			return nil, fault.Invalidf("MISSING_GRAPH",
@@ -79,8 +82,8 @@ func planSource(request ensembleRequest, use graphUse) (*source, error) {
 }
 
 // planFitting returns the source that fits a model to a graph.
-func planFitting(message *graphv1.Graph, model ensemblev1.Model, solver *ensemblev1.SolverSettings) (*source, error) {
-	s := &source{}
+func planFitting(message *graphv1.Graph, model ensemblev1.Model, solver *ensemblev1.SolverSettings, use graphUse) (*source, error) {
+	s := &source{use: use}
 	var modelErr, solverErr error
 	s.model, modelErr = readModel("model", model)
 	s.settings, solverErr = readSolver(solver)
@@ -130,14 +133,20 @@ func (s *source) load(ctx context.Context, report progress.Func) (e *loaded, err
 		return e, nil
 	}
 	report.Report(progress.Event{Phase: "build"})
-	if e.graph, err = graph.Build(ctx, *s.input, s.model.Need()); err != nil {
+	g, err := graph.Build(ctx, *s.input, s.model.Need())
+	if err != nil {
 		return nil, err
 	}
-	if s.fit == nil {
-		e.fit, err = solve.Graph(ctx, e.graph, s.model, s.settings, report)
-	} else {
-		e.graph, err = renumber(ctx, e.graph, s.fit)
+	e.taken = rpc.GraphSummary(g)
+	if s.fit != nil {
+		e.graph, err = renumber(ctx, g, s.fit)
+		e.taken.Nodes = uint32(s.fit.NodeCount)
+		return e, err
 	}
+	if s.use == withGraph { // otherwise its memory can be reused while solving
+		e.graph = g
+	}
+	e.fit, err = solve.Graph(ctx, g, s.model, s.settings, report)
 	return e, err
 }
 
@@ -173,9 +182,7 @@ func renumber(ctx context.Context, g *graph.Graph, fit *ensemble.Fit) (*graph.Gr
 }
 
 func (e *loaded) summary() *ensemblev1.EnsembleSummary {
-	summary := &ensemblev1.EnsembleSummary{Model: ensemblev1.Model(e.fit.Model), Nodes: uint32(e.fit.NodeCount), Quality: fitQuality(e.fit)}
-	if e.graph != nil {
-		summary.Graph = rpc.GraphSummary(e.graph)
+	return &ensemblev1.EnsembleSummary{
+		Model: ensemblev1.Model(e.fit.Model), Nodes: uint32(e.fit.NodeCount), Graph: e.taken, Quality: fitQuality(e.fit),
 	}
-	return summary
 }
