@@ -4,6 +4,8 @@ import (
 	"context"
 	"math"
 
+	"gonum.org/v1/gonum/stat"
+
 	"github.com/graphodds/graphodds/internal/blockmodel/chain"
 	"github.com/graphodds/graphodds/internal/progress"
 )
@@ -17,53 +19,19 @@ const (
 	roundGrowth = 0.25
 	// maxRoundSeconds limits one chain's work in a round, which a lost worker has to repeat.
 	maxRoundSeconds = 30
-	// drawMemory is the most bytes of draws to keep, unless that leaves a chain under minDraws.
-	drawMemory = 256 << 20
-	minDraws   = 8
 )
-
-// effort is the adaptive schedule's view of a graph's size. Its seconds are
-// estimates from counts, never from a clock, so that runs reproduce.
-type effort struct{ nodes, edges, chains float64 }
-
-// firstSweeps is the length of the first round.
-func (e effort) firstSweeps() int {
-	return max(16, int(2e4/(e.nodes+e.edges)))
-}
-
-// minSweeps is how long chains run before the target error can stop them.
-func (e effort) minSweeps() int {
-	return max(100, int(3e4/e.nodes), int(min(500, 5e6/e.nodes)))
-}
-
-// budget returns the default processor seconds for all chains together.
-func (e effort) budget(s *Settings) float64 {
-	seconds := max(10, 1e-4*(e.nodes+e.edges)) * max(1, e.chains/8)
-	if s.TargetError > 0 {
-		return 10 * seconds
-	}
-	return seconds
-}
-
-// draws returns how many draws a chain keeps. The number grows more slowly
-// than the sweeps, since neighbouring draws say much the same and scoring pays for each.
-func (e effort) draws(sweeps int, groups float64) int {
-	wanted := max(4*math.Sqrt(float64(sweeps)), 3e4/e.nodes)
-	room := drawMemory / e.chains / float64(chain.DrawMemory(int64(e.nodes), int64(groups)))
-	return int(max(2*minDraws, min(wanted, room)))
-}
 
 // adaptive runs ever longer rounds until the query's error meets its target or a budget ends.
 func (r *run) adaptive(ctx context.Context) error {
 	g, d := r.model.Graph, &r.Diagnostics
-	e := effort{float64(g.NodeCount), float64(g.EdgeCount()), float64(len(r.tracks))}
+	e := newEffort(int64(g.NodeCount), int64(g.EdgeCount()), &r.Settings)
 	budget := math.Inf(1)
 	if r.MaxRounds == 0 && r.TimeBudget == 0 {
-		budget = e.budget(&r.Settings)
+		budget = e.budget()
 	}
 	plan := roundTask{Stride: 1}
 	length, nextTest, spent := e.firstSweeps(), e.minSweeps(), 0.0
-	groups := typicalGroups(e.nodes, e.edges)
+	groups := e.typicalGroups()
 	r.report.Report(progress.Event{Phase: "sample"})
 	for {
 		plan.Done, plan.Until = plan.Until, plan.Until+length
@@ -75,7 +43,7 @@ func (r *run) adaptive(ctx context.Context) error {
 			return err
 		}
 		d.Sweeps, groups = plan.Until, r.meanFinalGroups()
-		perSweep := chain.SweepSeconds(e.nodes, e.edges, groups)
+		perSweep := chain.SweepSeconds(e.nodes, e.edges, groups) * float64(1+len(r.tracks[0].hot))
 		spent += perSweep * float64(length) * e.chains
 		length = max(1, min(max(e.firstSweeps(), int(roundGrowth*float64(d.Sweeps))), int(maxRoundSeconds/perSweep)))
 		growth := float64(length) / float64(d.Sweeps)
@@ -90,6 +58,10 @@ func (r *run) adaptive(ctx context.Context) error {
 			}
 			if d.Error <= d.TargetError && d.Sweeps >= e.minSweeps() {
 				d.Stop, last = StopTargetError, true
+			}
+			// A run that the plain chains have not settled by now is held up by its modes.
+			if nextTest == e.minSweeps() && r.sweepsNeeded() > 2 {
+				plan.Ratio = r.model.LadderRatio(r.energySpread())
 			}
 			// The error falls as 1 / sqrt(sweeps) at best, so a test much before that is wasted.
 			nextTest = int(float64(d.Sweeps) * min(3, 0.7*r.sweepsNeeded()))
@@ -119,14 +91,22 @@ func (r *run) reportRound(workShare float64) {
 	r.report.Report(event)
 }
 
+// energySpread returns the standard deviation of H within a chain.
+func (r *run) energySpread() float64 {
+	variance := 0.0
+	for _, t := range r.tracks {
+		energies := make([]float64, len(t.draws))
+		for i, d := range t.draws {
+			energies[i] = d.Energy
+		}
+		variance += stat.Variance(energies, nil) / float64(len(r.tracks))
+	}
+	return math.Sqrt(variance)
+}
+
 func (r *run) meanFinalGroups() (mean float64) {
 	for _, t := range r.tracks {
 		mean += float64(len(t.draws[len(t.draws)-1].Sizes)) / float64(len(r.tracks))
 	}
 	return mean
-}
-
-// typicalGroups is a generous guess at the number of groups, for use before any are known.
-func typicalGroups(nodes, edges float64) float64 {
-	return min(nodes, chain.MaxGroups, 8+math.Sqrt(nodes+edges)/2)
 }

@@ -3,10 +3,12 @@ package blockmodel
 import (
 	"fmt"
 	"math"
+	"slices"
 	"testing"
 
 	"github.com/graphodds/graphodds/internal/blockmodel/exacttest"
 	"github.com/graphodds/graphodds/internal/graph"
+	"github.com/graphodds/graphodds/internal/graph/graphtest"
 )
 
 func mustSample(tb testing.TB, g *graph.Graph, s Settings, q Query) *Posterior {
@@ -41,17 +43,105 @@ func maxError(rows []Row, exact [][]float64) (worst float64) {
 	return worst
 }
 
+// schedules leaves out the slower classic schedule, unless a case asks for it or the run is long.
+func schedules(both bool) []Schedule {
+	if *long || both && !testing.Short() {
+		return []Schedule{Adaptive, Classic}
+	}
+	return []Schedule{Adaptive}
+}
+
 func TestScoresMatchEnumeration(t *testing.T) {
 	for kind, g := range exacttest.Graphs(t) {
 		for _, model := range []Model{SBM, DCSBM} {
 			exact := exactPosterior(g, model).Scores()
-			for _, schedule := range []Schedule{Adaptive, Classic} {
-				t.Run(fmt.Sprint(kind, model, schedule), func(t *testing.T) {
+			for _, schedule := range schedules(kind == "directed" && model == DCSBM) {
+				t.Run(fmt.Sprintf("%s/model=%d/schedule=%d", kind, model, schedule), func(t *testing.T) {
 					rows := allRows(t, mustSample(t, g, Settings{Model: model, Schedule: schedule, Seed: 1}, Query{}))
 					if worst := maxError(rows, exact); !(worst < 0.01) || int64(len(rows)) != g.PairCount() {
 						t.Errorf("%d rows, off by up to %v", len(rows), worst)
 					}
 				})
+			}
+		}
+	}
+}
+
+func TestLeftOutIsTheScoreWithoutTheLink(t *testing.T) {
+	for kind, g := range exacttest.Graphs(t) {
+		for _, model := range []Model{SBM, DCSBM} {
+			p := mustSample(t, g, Settings{Model: model, Seed: 2}, Query{})
+			link := p.links()[1]
+			in := graph.Input{Nodes: g.Nodes}
+			if g.Directed {
+				in.Declared = graph.Directed
+			}
+			for _, other := range slices.Delete(p.links(), 1, 2) {
+				in.Sources, in.Targets = append(in.Sources, uint32(other.Source)), append(in.Targets, uint32(other.Target))
+			}
+			without, err := graph.Build(t.Context(), in, graph.Need{})
+			if err != nil {
+				t.Fatal(err)
+			}
+			exact := exactPosterior(without, model)
+			exact.Density = float64(g.EdgeCount()) / float64(g.PairCount())
+			rows := allRows(t, p)
+			unlinked := rows[slices.IndexFunc(rows, func(row Row) bool { return !row.Observed })]
+			got, err := p.LeftOut(t.Context(), []Pair{unlinked.Pair, link})
+			want := exact.Scores()[link.Source][link.Target]
+			if err != nil || got[0] != unlinked.Score || !(math.Abs(got[1]-want) < 0.005) {
+				t.Errorf("%s, model %v: got %v (%v), want %v and %v", kind, model, got, err, unlinked.Score, want)
+			}
+		}
+	}
+}
+
+func TestStandardErrorsCoverTheTruth(t *testing.T) {
+	g := exacttest.Graphs(t)["undirected"]
+	exact := exactPosterior(g, SBM).Scores()
+	covered, total := 0.0, 0.0
+	for seed := range uint64(150) {
+		for _, row := range allRows(t, mustSample(t, g, Settings{Seed: seed, Chains: 4, Sweeps: 40}, Query{})) {
+			if total++; math.Abs(row.Score-exact[row.Source][row.Target]) <= 2*row.StdError {
+				covered++
+			}
+		}
+	}
+	if share := covered / total; share < 0.92 || share > 0.98 {
+		t.Errorf("%.3f of scores are within two standard errors", share)
+	}
+}
+
+// smallGraphs are the extremes of up to nine nodes.
+var smallGraphs = map[string]string{
+	"link":      "a b",
+	"empty":     "a, b, c",
+	"path":      "a b, b c, c d",
+	"complete":  "a b, a c, a d, b c, b d, c d",
+	"star":      "a b, a c, a d, a e, a f, a g",
+	"triangles": "a b, b c, a c, d e, e f, d f, g h, h i, g i",
+	"cliques":   "a b, a c, a d, b c, b d, c d, d e, e f, e g, e h, e i, f g, f h, f i, g h, g i, h i",
+	"biclique":  "a w, a x, a y, a z, b w, b x, b y, b z, c w, c x, c y, c z, d w, d x, d y",
+}
+
+func TestSmallGraphsAreWithinAHundredth(t *testing.T) {
+	seeds := uint64(1)
+	if *long {
+		seeds = 100
+	}
+	for name, edges := range smallGraphs {
+		g := graphtest.Parse(t, edges, graph.Need{})
+		if testing.Short() && g.NodeCount > 4 {
+			continue
+		}
+		exact := exactPosterior(g, SBM).Scores()
+		for _, schedule := range schedules(name == "path" || name == "cliques") {
+			worst := 0.0
+			for seed := range seeds {
+				worst = max(worst, maxError(allRows(t, mustSample(t, g, Settings{Schedule: schedule, Seed: seed}, Query{})), exact))
+			}
+			if t.Logf("%s, schedule %d: off by up to %.4f", name, schedule, worst); !(worst < 0.01) {
+				t.Fail()
 			}
 		}
 	}

@@ -5,12 +5,14 @@ import (
 	"context"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/graphodds/graphodds/internal/graph"
 	"github.com/graphodds/graphodds/internal/parallel"
 	"github.com/graphodds/graphodds/internal/progress"
 )
 
-// Consensus is the partition that the draws agree on most.
+// Consensus is the partition that overlaps most with the draws.
 type Consensus struct {
 	// Group gives each node's group. Groups are numbered from the largest down.
 	Group Partition
@@ -24,6 +26,9 @@ type Consensus struct {
 const (
 	consensusDraws  = 512
 	consensusPasses = 10
+	// Voting starts from up to consensusStarts draws, which have about consensusNodes nodes in all.
+	consensusStarts = 12
+	consensusNodes  = 20_000
 )
 
 // Groups finds the groups of g. With either model it uses the prior that
@@ -39,8 +44,27 @@ func Groups(ctx context.Context, g *graph.Graph, s Settings, report progress.Fun
 	}
 	report.Report(progress.Event{Phase: "consensus"})
 	draws := evenSample(p.Draws(), consensusDraws)
-	c := &Consensus{Group: p.Diagnostics.Best, Certainty: make([]float64, g.NodeCount), Diagnostics: p.Diagnostics}
-	c.Count = int(slices.Max(c.Group)) + 1
+	// Voting finds a local optimum, and the best single draw need not be a typical one.
+	references := []Partition{p.Diagnostics.Best}
+	for _, d := range evenSample(draws, min(consensusStarts, 1+consensusNodes/g.NodeCount)) {
+		references = append(references, d.Group)
+	}
+	var best *Consensus
+	for _, reference := range references {
+		c, err := consensusFrom(ctx, reference, draws)
+		if err != nil {
+			return nil, err
+		}
+		if best == nil || floats.Sum(c.Certainty) > floats.Sum(best.Certainty) {
+			best = c
+		}
+	}
+	best.Diagnostics = p.Diagnostics
+	return best, nil
+}
+
+func consensusFrom(ctx context.Context, reference Partition, draws []*Draw) (*Consensus, error) {
+	c := &Consensus{Group: reference, Count: int(slices.Max(reference)) + 1, Certainty: make([]float64, len(reference))}
 	for range consensusPasses {
 		before := c.Group
 		if err := c.vote(ctx, draws); err != nil {

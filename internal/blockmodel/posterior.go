@@ -25,6 +25,7 @@ type Posterior struct {
 // track is what is kept of one chain. All chains keep the same steps.
 type track struct {
 	final Partition
+	hot   []Partition // the upper rungs of its ladder
 	draws []*Draw
 	steps []int // of draws
 	trace Trace // burn-in included
@@ -41,7 +42,7 @@ func newPosterior(model *chain.Model, chains int) *Posterior {
 
 // extend adds a round's result, and drops the older draws that its plan would not have kept.
 func (t *track) extend(result roundResult, plan roundTask) {
-	t.final = result.Final
+	t.final, t.hot = result.Final, result.Hot
 	t.trace.extend(result.Trace)
 	kept := 0
 	for i, step := range t.steps {

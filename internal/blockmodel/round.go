@@ -20,14 +20,18 @@ const (
 	decayRound                       // one trial of its spacing
 )
 
-// roundTask is one round of one chain. Its result depends on nothing else but the graph.
+// roundTask is one round of one chain. Its result depends on nothing else but the graph and the model.
 type roundTask struct {
-	Kind                 roundKind
-	Corrected, Penalised bool
-	Seed                 uint64
-	Chain, Round         int
+	Kind         roundKind
+	Penalised    bool
+	Seed         uint64
+	Chain, Round int
 	// From is where the chain stands, or nil before its first round.
 	From Partition
+	// Ratio, if positive, is the ratio of coldness between the rungs of a ladder
+	// above the chain. Hot is where they stand, or nil before their first round.
+	Ratio float64
+	Hot   []Partition
 	// The chain takes the steps after Done, up to Until. It keeps a draw after
 	// each step past KeepAfter whose number Stride divides.
 	Done, Until, KeepAfter, Stride int
@@ -37,36 +41,33 @@ type roundTask struct {
 
 type roundResult struct {
 	Final Partition
+	Hot   []Partition
 	Draws []*Draw
 	Trace Trace
 	// DecayTime, in sweeps, is the only result of a decayRound.
 	DecayTime float64
 }
 
-// worker runs rounds on one graph, and builds each model's tables once.
-type worker struct {
-	graph  *graph.Graph
-	mu     sync.Mutex
-	models map[[2]bool]*chain.Model
+// worker runs rounds on one graph. It builds the model of each prior once, when first needed.
+type worker struct{ uniform, penalised func() *chain.Model }
+
+func newWorker(g *graph.Graph, model Model) *worker {
+	lazily := func(penalised bool) func() *chain.Model {
+		return sync.OnceValue(func() *chain.Model { return chain.NewModel(g, model == DCSBM, penalised) })
+	}
+	return &worker{lazily(false), lazily(true)}
 }
 
-// Task returns the far end of [Settings.Spreader] for [Sample] and [Groups] on g.
-// Each task carries the settings that it needs.
-func Task(g *graph.Graph, _ Settings) parallel.TaskFunc {
-	return parallel.Remote((&worker{graph: g}).run)
+// Task returns the far end of [Settings.Spreader] for [Sample] and [Groups] with the same graph and settings.
+func Task(g *graph.Graph, s Settings) parallel.TaskFunc {
+	return parallel.Remote(newWorker(g, s.Model).run)
 }
 
-func (w *worker) model(corrected, penalised bool) *chain.Model {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	key := [2]bool{corrected, penalised}
-	if w.models == nil {
-		w.models = map[[2]bool]*chain.Model{}
+func (w *worker) model(penalised bool) *chain.Model {
+	if penalised {
+		return w.penalised()
 	}
-	if w.models[key] == nil {
-		w.models[key] = chain.NewModel(w.graph, corrected, penalised)
-	}
-	return w.models[key]
+	return w.uniform()
 }
 
 // generator returns the random stream of one round of one chain.
@@ -80,7 +81,7 @@ func generator(seed uint64, chain, round int) *rand.Rand {
 }
 
 func (w *worker) run(ctx context.Context, t roundTask) (result roundResult, err error) {
-	model, random := w.model(t.Corrected, t.Penalised), generator(t.Seed, t.Chain, t.Round)
+	model, random := w.model(t.Penalised), generator(t.Seed, t.Chain, t.Round)
 	if t.Kind == decayRound {
 		result.DecayTime, err = decayTrial(ctx, model, t.From, random)
 		return result, err
@@ -91,33 +92,38 @@ func (w *worker) run(ctx context.Context, t roundTask) (result roundResult, err 
 	} else if c, err = chain.Start(ctx, model, random); err != nil {
 		return result, err
 	}
-	err = t.sample(ctx, c, &result)
-	result.Final = c.Partition()
+	ladder := chain.NewLadder(c, t.Hot, t.Ratio)
+	if t.Ratio > 0 && t.Hot == nil {
+		if err := ladder.Raise(ctx); err != nil {
+			return result, err
+		}
+	}
+	err = t.sample(ctx, ladder, &result)
+	result.Final, result.Hot = ladder.Cold().Partition(), ladder.Hot()
 	return result, err
 }
 
-func (t *roundTask) step(ctx context.Context, c *chain.Chain) error {
+func (t *roundTask) step(ctx context.Context, ladder *chain.Ladder) error {
 	if t.Kind == metropolisRound {
-		return c.Metropolis(ctx, t.Spacing)
+		return ladder.Cold().Metropolis(ctx, t.Spacing)
 	}
-	return c.Sweep(ctx)
+	return ladder.Sweep(ctx)
 }
 
-func (t *roundTask) sample(ctx context.Context, c *chain.Chain, result *roundResult) error {
+func (t *roundTask) sample(ctx context.Context, ladder *chain.Ladder, result *roundResult) error {
 	for step := t.Done + 1; step <= t.Until; step++ {
-		if err := t.step(ctx, c); err != nil {
+		if err := t.step(ctx, ladder); err != nil {
 			return err
 		}
-		if step%t.Stride != 0 {
-			continue
-		}
-		if step <= t.KeepAfter {
+		switch c := ladder.Cold(); {
+		case step%t.Stride != 0:
+		case step <= t.KeepAfter:
 			result.Trace.add(step, c.Energy(), c.Groups())
-			continue
+		default:
+			draw := c.Draw()
+			result.Draws = append(result.Draws, draw)
+			result.Trace.add(step, draw.Energy, c.Groups())
 		}
-		draw := c.Draw()
-		result.Draws = append(result.Draws, draw)
-		result.Trace.add(step, draw.Energy, c.Groups())
 	}
 	return nil
 }

@@ -19,8 +19,8 @@ func sample(ctx context.Context, g *graph.Graph, s Settings, q Query, penalised 
 	if err := s.validateFor(g, q); err != nil {
 		return nil, err
 	}
-	r := &run{Settings: s, query: q, report: report, worker: &worker{graph: g}, began: time.Now()}
-	r.Posterior = newPosterior(r.worker.model(s.Model == DCSBM, penalised), s.chains(int64(g.NodeCount)))
+	r := &run{Settings: s, query: q, report: report, worker: newWorker(g, s.Model), began: time.Now()}
+	r.Posterior = newPosterior(r.worker.model(penalised), s.chains(int64(g.NodeCount)))
 	for i := range r.tracks {
 		if len(s.Start) > 0 {
 			r.tracks[i].final = s.Start[i%len(s.Start)]
@@ -58,12 +58,14 @@ func (r *run) advance(ctx context.Context, plan roundTask) error {
 
 // round runs plan from each of the given partitions.
 func (r *run) round(ctx context.Context, plan roundTask, from []Partition, collect func(int, roundResult)) error {
-	plan.Corrected, plan.Penalised = r.model.Corrected, r.model.Penalised
-	plan.Seed, plan.Round = r.Seed, r.Diagnostics.Rounds
+	plan.Penalised, plan.Seed, plan.Round = r.model.Penalised, r.Seed, r.Diagnostics.Rounds
 	tasks := make([]roundTask, len(from))
 	for i := range tasks {
 		tasks[i] = plan
 		tasks[i].Chain, tasks[i].From = i, from[i]
+		if plan.Ratio > 0 {
+			tasks[i].Hot = r.tracks[i].hot
+		}
 	}
 	r.Diagnostics.Rounds++
 	return parallel.Map(ctx, r.Spreader, tasks, r.worker.run, func(i int, result roundResult) error {
@@ -72,11 +74,13 @@ func (r *run) round(ctx context.Context, plan roundTask, from []Partition, colle
 	})
 }
 
-// fixed runs Sweeps sweeps, and keeps up to 32 draws from the last three quarters.
+const fixedDraws = 32
+
+// fixed runs Sweeps sweeps, and keeps up to fixedDraws from the last three quarters.
 func (r *run) fixed(ctx context.Context) error {
 	r.Diagnostics.Stop, r.Diagnostics.Sweeps = StopSchedule, r.Sweeps
 	burnIn := r.Sweeps / 4
-	return r.advance(ctx, roundTask{Until: r.Sweeps, KeepAfter: burnIn, Stride: (r.Sweeps-burnIn-1)/32 + 1})
+	return r.advance(ctx, roundTask{Until: r.Sweeps, KeepAfter: burnIn, Stride: (r.Sweeps-burnIn-1)/fixedDraws + 1})
 }
 
 // outOfBudget reports whether the caller's budgets rule out another round

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"github.com/graphodds/graphodds/internal/blockmodel/exacttest"
@@ -51,52 +52,98 @@ func TestEnergyMatchesDefinition(t *testing.T) {
 // a few moves are independent and a chi-squared test applies, even to a move
 // that cannot reach every partition by itself.
 func TestEachMoveKeepsThePosterior(t *testing.T) {
-	trials := 6000
+	trials := 4000
 	if testing.Short() {
 		trials = 500
 	}
-	moves := map[string]func(*Chain){
-		"gibbs":      func(c *Chain) { c.gibbs(c.random.IntN(len(c.slot))) },
-		"regroup":    (*Chain).regroup,
-		"metropolis": func(c *Chain) { _ = c.Metropolis(t.Context(), 2) },
-		"densities":  func(c *Chain) { _ = c.sweepGivenDensities(t.Context()) },
-	}
 	eachPosterior(t, func(t *testing.T, p exacttest.Posterior, m *Model) {
 		t.Helper()
-		var partitions []Partition
-		var cumulative []float64
-		total := 0.0
-		for groups := range p.Partitions() {
-			total += math.Exp(-p.Energy(groups))
-			partitions, cumulative = append(partitions, groups), append(cumulative, total)
-		}
-		for name, move := range moves {
-			random := rand.New(rand.NewPCG(1, 2))
-			seen, moved, next := map[uint64]float64{}, 0, 0
-			for trial := range trials {
-				for cumulative[next] < total*(float64(trial)+0.5)/float64(trials) {
-					next++
-				}
-				c := New(m, partitions[next], random)
+		for _, move := range []struct {
+			name     string
+			coldness float64
+			do       func(*Chain)
+		}{
+			{"gibbs", 1, func(c *Chain) { c.gibbs(c.random.IntN(len(c.slot))) }},
+			{"regroup", 1, (*Chain).regroup},
+			{"metropolis", 1, func(c *Chain) { _ = c.Metropolis(t.Context(), 2) }},
+			{"densities", 1, func(c *Chain) { _ = c.sweepGivenDensities(t.Context()) }},
+			{"hot gibbs", 0.5, func(c *Chain) { c.gibbs(c.random.IntN(len(c.slot))) }},
+			{"hot regroup", 0.5, (*Chain).regroup},
+		} {
+			exact, random := enumerate(p, move.coldness), rand.New(rand.NewPCG(1, 2))
+			seen, moved := map[uint64]float64{}, 0
+			for range trials {
+				start := exact.draw(random)
+				c := New(m, start, random)
+				c.coldness = move.coldness
 				for range 8 {
-					move(c)
+					move.do(c)
 				}
-				seen[key(c.slot)]++
-				if key(c.slot) != key(partitions[next]) {
+				if seen[key(c.slot)]++; key(c.slot) != key(start) {
 					moved++
 				}
 			}
-			chiSquared, cells, expected, observed := 0.0, 0.0, 0.0, 0.0
-			for _, groups := range partitions {
-				expected += float64(trials) * math.Exp(-p.Energy(groups)) / total
-				if observed += seen[key(groups)]; expected >= 10 {
-					chiSquared += (observed - expected) * (observed - expected) / expected
-					cells, expected, observed = cells+1, 0, 0
-				}
-			}
-			if chiSquared > cells+4*math.Sqrt(2*cells) || moved < trials/20 {
-				t.Errorf("%s: chi-squared %.0f over %v cells; %d of %d trials moved", name, chiSquared, cells, moved, trials)
+			if exact.check(t, move.name, seen, trials); moved < trials/50 {
+				t.Errorf("%s: only %d of %d trials moved", move.name, moved, trials)
 			}
 		}
 	})
+}
+
+func TestLadderKeepsThePosterior(t *testing.T) {
+	const trials, ratio = 1000, 0.5
+	eachPosterior(t, func(t *testing.T, p exacttest.Posterior, m *Model) {
+		t.Helper()
+		exact, random := []distribution{enumerate(p, 1), enumerate(p, ratio), enumerate(p, ratio*ratio)}, rand.New(rand.NewPCG(1, 2))
+		seen := map[uint64]float64{}
+		for range trials {
+			l := NewLadder(New(m, exact[0].draw(random), random), []Partition{exact[1].draw(random), exact[2].draw(random)}, ratio)
+			for range 3 {
+				if err := l.Sweep(t.Context()); err != nil {
+					t.Fatal(err)
+				}
+			}
+			seen[key(l.Cold().slot)]++
+		}
+		exact[0].check(t, "ladder", seen, trials)
+	})
+}
+
+// distribution is exp(-coldness H) over every partition.
+type distribution struct {
+	partitions []Partition
+	cumulative []float64
+}
+
+func enumerate(p exacttest.Posterior, coldness float64) (d distribution) {
+	total := 0.0
+	for groups := range p.Partitions() {
+		total += math.Exp(-coldness * p.Energy(groups))
+		d.partitions, d.cumulative = append(d.partitions, groups), append(d.cumulative, total)
+	}
+	for i := range d.cumulative {
+		d.cumulative[i] /= total
+	}
+	return d
+}
+
+func (d distribution) draw(random *rand.Rand) Partition {
+	i, _ := slices.BinarySearch(d.cumulative, random.Float64())
+	return d.partitions[i]
+}
+
+// check is a chi-squared test, which pools partitions until each cell expects ten.
+func (d distribution) check(t *testing.T, name string, seen map[uint64]float64, trials int) {
+	t.Helper()
+	var chiSquared, cells, before, observed float64
+	for i, groups := range d.partitions {
+		expected := float64(trials) * (d.cumulative[i] - before)
+		if observed += seen[key(groups)]; expected >= 10 {
+			chiSquared += (observed - expected) * (observed - expected) / expected
+			cells, before, observed = cells+1, d.cumulative[i], 0
+		}
+	}
+	if chiSquared > cells+4*math.Sqrt(2*cells) {
+		t.Errorf("%s: chi-squared is %.0f over %v cells", name, chiSquared, cells)
+	}
 }

@@ -155,7 +155,7 @@ func (c *Chain) likelyHalf() (half int, lead float64) {
 	} else {
 		lead = c.fit(d.slots[1]) - c.fit(d.slots[0])
 	}
-	if lead > 0 {
+	if lead *= c.coldness; lead > 0 {
 		return 1, lead
 	}
 	return 0, -lead

@@ -244,6 +244,9 @@ func (c *Chain) exclude(logWeight []float64, side, end int) {
 // which moves more often than a plain draw: to a with probability
 // w(a) / (total - min(w(a), w(from))).
 func (c *Chain) choose(logWeight []float64, from int) int {
+	if c.coldness != 1 {
+		floats.Scale(c.coldness, logWeight)
+	}
 	total := kernel.Exponentiate(logWeight)
 	weights, stay := logWeight, logWeight[from]
 	scale := max(stay, total-stay)

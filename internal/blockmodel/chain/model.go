@@ -157,13 +157,16 @@ func (m *Model) groupEnergy(n int, stubs [2]int) (energy float64) {
 	return energy
 }
 
-// countEnergy is the part of H from having so many groups on a side:
-// ln C(n-1, B-1) + ln n! - ln B!, the last because partitions are unlabelled.
+// countEnergy is the part of H from having so many groups on a side: ln C(n-1, B-1) + ln n!.
+//
+// A partition gets the prior of one of its B! labellings. With all of them, a
+// group for every node would be as likely as a single group, and the corrected
+// model would prefer it on any graph with even degrees and no structure.
 func (m *Model) countEnergy(side, groups int) float64 {
 	n := m.sideNodes[side]
 	if !m.Penalised || groups == 0 || groups > n {
 		return 0
 	}
 	table := m.logFactorial
-	return table[n-1] - table[groups-1] - table[n-groups] + table[n] - table[groups]
+	return table[n-1] - table[groups-1] - table[n-groups] + table[n]
 }

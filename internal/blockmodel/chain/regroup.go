@@ -25,9 +25,9 @@ func (c *Chain) regroup() {
 	switch together := c.slot[i] == c.slot[j]; {
 	case i == j || c.side(j) != side || together && c.full(side):
 	case together:
-		c.split(i, j, bar+c.countRise(side, 1)-math.Log(mergeShare))
+		c.split(i, j, bar+c.coldness*c.countRise(side, 1)-math.Log(mergeShare))
 	case c.random.Float64() < mergeShare:
-		c.merge(i, j, bar+c.countRise(side, -1)+math.Log(mergeShare))
+		c.merge(i, j, bar+c.coldness*c.countRise(side, -1)+math.Log(mergeShare))
 	default:
 		c.redeal(i, j, bar)
 	}
@@ -51,7 +51,7 @@ func (c *Chain) split(i, j int, bar float64) {
 	a, b := int(c.slot[i]), c.vacant(c.side(i))
 	before := c.energyAround(a, b)
 	c.gather(i, j, a, b)
-	if proposal := c.deal(false, math.Inf(-1)); before-c.energyAround(a, b)-proposal > bar {
+	if proposal := c.deal(false, math.Inf(-1)); c.coldness*(before-c.energyAround(a, b))-proposal > bar {
 		c.keep(a, b)
 	} else {
 		c.restore()
@@ -61,7 +61,7 @@ func (c *Chain) split(i, j int, bar float64) {
 func (c *Chain) merge(i, j int, bar float64) {
 	a, b := int(c.slot[i]), int(c.slot[j])
 	// The reverse proposal's probability is at most 1, so most merges fail without it.
-	if bar += c.mergedEnergy(a, b) - c.energyAround(a, b); bar >= 0 {
+	if bar += c.coldness * (c.mergedEnergy(a, b) - c.energyAround(a, b)); bar >= 0 {
 		return
 	}
 	c.gather(i, j, a, b)
@@ -75,10 +75,10 @@ func (c *Chain) merge(i, j int, bar float64) {
 
 func (c *Chain) redeal(i, j int, bar float64) {
 	d, a, b := &c.dealing, int(c.slot[i]), int(c.slot[j])
-	bar -= c.energyAround(a, b)
+	bar -= c.coldness * c.energyAround(a, b)
 	c.gather(i, j, a, b)
 	bar += c.deal(false, math.Inf(-1))
-	bar += c.energyAround(a, b)
+	bar += c.coldness * c.energyAround(a, b)
 	d.proposed = d.proposed[:0]
 	for _, m := range d.members {
 		d.proposed = append(d.proposed, d.member(c, int(m.node)))

@@ -19,12 +19,14 @@ const (
 	patience       = 4
 )
 
+// StartGroups returns the most groups that [Start] begins with on each side.
+func StartGroups(nodes int) int { return min(nodes, maxCells, int(4*math.Sqrt(float64(nodes)))) }
+
 // Start returns a chain at a random partition that already fits the graph. It
 // cuts the graph into many small cells, and then alternates sweeps with merges
 // of the most alike groups for as long as merging pays.
 func Start(ctx context.Context, m *Model, random *rand.Rand) (*Chain, error) {
-	n := m.Graph.NodeCount
-	c := New(m, cells(m, min(n, maxCells, int(4*math.Sqrt(float64(n)))), random), random)
+	c := New(m, cells(m, StartGroups(m.Graph.NodeCount), random), random)
 	for idle := 0; idle < patience; {
 		for range sweepsPerStage {
 			if err := c.Sweep(ctx); err != nil {

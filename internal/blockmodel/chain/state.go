@@ -17,6 +17,8 @@ type Partition []uint16
 type Chain struct {
 	*Model
 	random *rand.Rand
+	// coldness multiplies H. It is 1 except on the upper rungs of a Ladder.
+	coldness float64
 
 	slot   []uint16 // of each node
 	count  [2]int   // groups on each side
@@ -39,10 +41,16 @@ type Chain struct {
 
 // New returns a chain that stands at start.
 func New(m *Model, start Partition, random *rand.Rand) *Chain {
-	c := &Chain{Model: m, random: random, slot: make([]uint16, len(start))}
+	c := &Chain{Model: m, coldness: 1, random: random, slot: make([]uint16, len(start))}
 	c.tally.links = make([]kernel.Link, m.maxDegree)
 	c.load(start)
 	return c
+}
+
+// Memory bounds the bytes that a chain holds.
+func Memory(nodes, groups int64) int64 {
+	stride := groups + groups/8 + 2*kernel.Lanes
+	return 64*nodes + 48*stride*stride
 }
 
 // load rebuilds every table from labels, which may have gaps and may be c.slot.

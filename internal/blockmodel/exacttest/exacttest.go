@@ -133,7 +133,7 @@ func (t *tables) energy() (h float64) {
 	}
 	for side, n := range nodes {
 		if t.Penalised {
-			h += logChoose(n-1, count[side]-1) + logFactorial(n) - logFactorial(count[side])
+			h += logChoose(n-1, count[side]-1) + logFactorial(n)
 		}
 	}
 	return h

@@ -1,0 +1,94 @@
+package chain
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"github.com/graphodds/graphodds/internal/blockmodel/exacttest"
+)
+
+// TestWeightsMatchEnergies checks the cached, incremental weights against
+// energies from scratch, after every kind of move has opened and closed groups.
+// The graphs are dense enough for products of odds to be taken in parts.
+func TestWeightsMatchEnergies(t *testing.T) {
+	for _, shape := range exacttest.Shapes {
+		for variant := range 4 {
+			corrected, untabulated := variant&1 != 0, variant&2 != 0
+			t.Run(fmt.Sprintf("shape=%v/corrected=%v/untabulated=%v", shape, corrected, untabulated), func(t *testing.T) {
+				g := exacttest.Planted{Shape: shape, Nodes: 48, Edges: 200, Groups: 4, Inside: 0.7}.Build(t)
+				m := NewModel(g, corrected, corrected)
+				if m.linksAtOnce = 5; untabulated && corrected {
+					m.logExposure = m.logExposure[:50]
+				} else if untabulated {
+					m.logFactorial = m.logFactorial[:100]
+				}
+				c := New(m, make(Partition, g.NodeCount), rand.New(rand.NewPCG(1, 1)))
+				for i := range g.NodeCount {
+					for range 20 {
+						c.gibbs(c.random.IntN(g.NodeCount))
+						c.regroup()
+					}
+					checkWeights(t, c, i)
+				}
+			})
+		}
+	}
+}
+
+func checkWeights(t *testing.T, c *Chain, i int) {
+	t.Helper()
+	from, labels := int(c.slot[i]), slices.Clone(c.slot)
+	before := New(c.Model, labels, nil).Energy()
+	c.fillCache()
+	c.countLinks(i)
+	c.shift(from, -1)
+	c.publishSize(from)
+	logWeight := c.weigh(from, c.measure(from))
+	for a, got := range logWeight {
+		if alone, _ := c.opening(from); c.sideOf(a) != c.sideOf(from) || c.size[a] == 0 && a != alone {
+			if !math.IsInf(got, -1) {
+				t.Fatalf("node %d may join the closed slot %d", i, a)
+			}
+			continue
+		}
+		labels[i] = uint16(a)
+		if want := before - New(c.Model, labels, nil).Energy(); !(math.Abs(got-logWeight[from]-want) < 1e-5) {
+			t.Fatalf("node %d to slot %d has the log odds %v, want %v", i, a, got-logWeight[from], want)
+		}
+	}
+	c.shift(from, 1)
+	c.publishSize(from)
+}
+
+func TestHugeBlocksKeepTheirDigits(t *testing.T) {
+	m := NewModel(exacttest.Graphs(t)["undirected"], false, false)
+	for _, r := range []float64{1e6, 1e10, 1e15} {
+		want := math.Log(r + 1)
+		for l := range 2000 {
+			for _, links := range []int{l, int(r) - l} {
+				if got := m.blockEnergy(r, links); math.Abs(got-want) > 1e-8 {
+					t.Fatalf("H(%v, %d) = %v, want %v", r, links, got, want)
+				}
+			}
+			want += math.Log((r - float64(l)) / float64(l+1))
+		}
+	}
+}
+
+func BenchmarkSweep(b *testing.B) {
+	for _, nodes := range []int{200, 10_000} {
+		b.Run(fmt.Sprint(nodes), func(b *testing.B) {
+			g := exacttest.Planted{Nodes: nodes, Edges: 10 * nodes, Groups: 20, Inside: 0.8}.Build(b)
+			c, err := Start(b.Context(), NewModel(g, false, false), rand.New(rand.NewPCG(1, 1)))
+			for err == nil && b.Loop() {
+				err = c.Sweep(b.Context())
+			}
+			if err != nil {
+				b.Fatal(err)
+			}
+		})
+	}
+}
