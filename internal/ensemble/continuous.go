@@ -13,12 +13,13 @@ var crem = Spec{
 	Constraints: []string{"degree", "strength"},
 	Hidden:      []string{"x"},
 	dyad: func(a, b *Node) Dyad {
-		d, rate := ubcmDyad(a, b), a.Parameters[1]+b.Parameters[1]
+		d := ubcmDyad(a, b)
+		rate := linkRate(d.Both, a.Parameters[1], b.Parameters[1])
 		d.continuous, d.twoWay = true, [2]float64{rate, rate}
 		return d
 	},
 	observeRows: rowTotals(true, true),
-	decays:      []decay{{rate: ends{1, 1}, link: ends{0, 0}}},
+	decays:      []decay{{rate: ends{1, 1}, link: ends{0, 0}, anySign: true}},
 }
 
 var dcrem = Spec{
@@ -27,9 +28,14 @@ var dcrem = Spec{
 	Tiers:       []string{"tier_out", "tier_in"},
 	Constraints: []string{"degree_out", "degree_in", "strength_out", "strength_in"},
 	Hidden:      []string{"x", "y"},
-	dyad:        dcremDyad,
+	dyad: func(a, b *Node) Dyad {
+		d := dbcmDyad(a, b)
+		rates := directedRates(d.Forward+d.Both, d.Backward+d.Both, a, b, 2)
+		d.continuous, d.oneWay, d.twoWay = true, rates, rates
+		return d
+	},
 	observeRows: rowTotals(true, true),
-	decays:      []decay{{rate: ends{2, 3}, link: ends{0, 1}}},
+	decays:      []decay{{rate: ends{2, 3}, link: ends{0, 1}, anySign: true}},
 }
 
 // gravity is a DCReM whose hidden variables are x = sqrt(z) s_out and
@@ -40,9 +46,14 @@ var gravity = Spec{
 	Tiers:       dcrem.Tiers,
 	Constraints: dwcm.Constraints,
 	Hidden:      dcrem.Hidden,
-	dyad:        dcremDyad,
+	dyad: func(a, b *Node) Dyad {
+		d := dbcmDyad(a, b)
+		rates := directedRates(1, 1, a, b, 2) // strengths of very different sizes need links of any probability
+		d.continuous, d.oneWay, d.twoWay = true, rates, rates
+		return d
+	},
 	observeRows: rowTotals(false, true),
-	decays:      dcrem.decays,
+	decays:      []decay{{rate: ends{2, 3}, link: ends{0, 1}}},
 }
 
 var crwcm = Spec{
@@ -58,8 +69,8 @@ var crwcm = Spec{
 	dyad: func(a, b *Node) Dyad {
 		d := rbcmDyad(a, b)
 		d.continuous = true
-		d.oneWay = [2]float64{stateRate(d.Forward, a, b, 3), stateRate(d.Backward, b, a, 3)}
-		d.twoWay = [2]float64{stateRate(d.Both, a, b, 5), stateRate(d.Both, b, a, 5)}
+		d.oneWay = directedRates(d.Forward, d.Backward, a, b, 3)
+		d.twoWay = directedRates(d.Both, d.Both, a, b, 5)
 		return d
 	},
 	observeDyad: func(out, back float64, sum *[MaxColumns]float64) {
@@ -77,26 +88,27 @@ var crwcm = Spec{
 	},
 }
 
-// Negligible is the probability below which a link of [CRWCM] counts as ruled out.
+// Negligible is the probability below which CReM, DCReM and CRWCM count a link as ruled out.
 //
-// The reciprocal degrees can forbid a link, but RBCM has no tiers to say so and
-// only makes it very unlikely. The betas that fit the possible links may then
-// give that one a negative rate. Its rate is therefore the sum of their
-// magnitudes, which is the usual rate unless one of them is negative.
+// The betas that suit the other links may give such a link a negative rate. The
+// exact solution then hides part of a strength in an astronomical weight that
+// is never drawn, at a rate too near 0 for 64-bit floats. The rate of a
+// negligible link is instead the sum of the betas' magnitudes, which is the
+// usual rate unless one of them is negative.
 const Negligible = 1e-8
 
-// stateRate is the rate of a weight in a link state of CRWCM, from the betas in columns out and out+1.
-func stateRate(probability float64, from, to *Node, out int) float64 {
-	source, target := from.Parameters[out], to.Parameters[out+1]
-	if rate := source + target; probability >= Negligible && rate > minRate {
+// linkRate is the rate of the weight on a link of the given probability, from its ends' betas.
+func linkRate(probability, source, target float64) float64 {
+	if rate := source + target; probability >= Negligible && rate >= minRate {
 		return rate
 	}
 	return max(math.Abs(source)+math.Abs(target), minRate)
 }
 
-func dcremDyad(a, b *Node) Dyad {
-	d := dbcmDyad(a, b)
-	rates := [2]float64{a.Parameters[2] + b.Parameters[3], b.Parameters[2] + a.Parameters[3]}
-	d.continuous, d.oneWay, d.twoWay = true, rates, rates
-	return d
+// directedRates are the rates of the links forward and backward, from the betas in columns out and out+1.
+func directedRates(forward, backward float64, a, b *Node, out int) [2]float64 {
+	return [2]float64{
+		linkRate(forward, a.Parameters[out], b.Parameters[out+1]),
+		linkRate(backward, b.Parameters[out], a.Parameters[out+1]),
+	}
 }

@@ -24,6 +24,7 @@ type Cells struct {
 	// width is that of a cell, and where the search starts next time.
 	width float64
 	fine  *Points
+	given []float32 // the coordinates of the given parameters
 }
 
 // Cluster groups the points into at most limit cells a side, on the finest grid
@@ -32,7 +33,7 @@ type Cells struct {
 func (s *Sums) Cluster(ctx context.Context, t []float64, limit int, previous *Cells) (*Cells, error) {
 	c := previous
 	if c == nil {
-		c = &Cells{Of: make([]int32, s.Len()), width: finestCell, fine: &s.Points}
+		c = &Cells{Of: make([]int32, s.Len()), width: finestCell, fine: &s.Points, given: locateGiven(&s.Points)}
 	}
 	position, err := c.locate(ctx, s, t)
 	if err != nil {
@@ -59,13 +60,13 @@ func (c *Cells) locate(ctx context.Context, s *Sums, t []float64) ([]float32, er
 		position[at] = float32(value)
 	}
 	c.apart = c.apart[:0]
-	s.EachSlack(t, func(at int, slack float64, hub bool) {
-		position[at] = float32(math.Log(slack))
-		if s.Law.Kinds[at%free] == Ratio {
-			position[at] += float32(slack) // far from the edge, the weight falls as exp(-slack)
+	s.EachEdge(t, func(e Edge) {
+		position[e.At] = float32(math.Log(e.Slack))
+		if s.Law.Kinds[e.At%free] == Ratio {
+			position[e.At] += float32(e.Slack) // far from the edge, the weight falls as exp(-slack)
 		}
-		if hub {
-			c.apart = append(c.apart, int32(at/free))
+		if e.Hub {
+			c.apart = append(c.apart, int32(e.At/free))
 		}
 	})
 	for _, side := range s.sides {
@@ -81,6 +82,42 @@ func (c *Cells) locate(ctx context.Context, s *Sums, t []float64) ([]float32, er
 	slices.Sort(c.apart)
 	c.apart = slices.Compact(c.apart)
 	return position, ctx.Err()
+}
+
+// locateGiven gives coordinates to the given log-odds. A link that is unlikely
+// even with the largest hub has a probability proportional to x, which only
+// scales the point's sums, so all such points get nearly the same coordinate.
+func locateGiven(p *Points) []float32 {
+	position, top := make([]float32, len(p.Given)), math.Inf(-1)
+	for _, logOdds := range p.Given {
+		top = greater(logOdds, top)
+	}
+	for at, logOdds := range p.Given {
+		if position[at] = float32(logOdds); !math.IsInf(logOdds, -1) {
+			sum := logOdds + top
+			position[at] = float32(max(sum, 0) + math.Log1p(math.Exp(-math.Abs(sum))))
+		}
+	}
+	return position
+}
+
+// meanGiven returns the logarithm of each cell's mean odds, so that unlikely links keep their total probability.
+func (c *Cells) meanGiven() []float64 {
+	given := c.fine.Law.Given
+	top, mean := slices.Repeat([]float64{math.Inf(-1)}, c.Points.Len()*given), make([]float64, c.Points.Len()*given)
+	for at, logOdds := range c.fine.Given {
+		cell := int(c.Of[at/given])*given + at%given
+		top[cell] = greater(logOdds, top[cell])
+	}
+	for at, logOdds := range c.fine.Given {
+		if cell := int(c.Of[at/given])*given + at%given; !math.IsInf(logOdds, -1) {
+			mean[cell] += c.fine.Weight[at/given] * math.Exp(logOdds-top[cell])
+		}
+	}
+	for cell, sum := range mean {
+		mean[cell] = top[cell] + math.Log(sum/c.Points.Weight[cell/given])
+	}
+	return mean
 }
 
 // Largest returns the count points of a span with the largest values above -Inf, largest first.
@@ -126,8 +163,8 @@ func (c *Cells) assign(position []float32, limit int) (split, count int, ok bool
 			for _, coordinate := range position[i*free : (i+1)*free] {
 				key = mix(key, float64(coordinate))
 			}
-			for _, coordinate := range p.Given[i*given : (i+1)*given] {
-				key = mix(key, coordinate)
+			for _, coordinate := range c.given[i*given : (i+1)*given] {
+				key = mix(key, float64(coordinate))
 			}
 			cell, found := cells[key]
 			if !found {
@@ -150,7 +187,7 @@ func (c *Cells) merge(split, count int) {
 	for i, cell := range c.Of {
 		c.Points.Weight[cell] += fine.Weight[i]
 	}
-	c.Points.Given = c.Mean(fine.Given, fine.Law.Given)
+	c.Points.Given = c.meanGiven()
 	if fine.Tier != nil {
 		c.Points.Tier = make([]int32, count)
 		for i, cell := range c.Of {

@@ -127,23 +127,57 @@ func (d *Domain) Slack(t []float64) float64 {
 	return -sum
 }
 
-// EachSlack calls visit for every bounded parameter, with its place in t and
-// the lowest rate that it takes part in. hub says that the point's own node
-// would give a lower one. visit may change t, but only by lowering values.
-func (d *Domain) EachSlack(t []float64, visit func(at int, slack float64, hub bool)) {
-	free := len(d.points.Law.Kinds)
-	for c, kind := range d.points.Law.Kinds {
+// Edge is the pair of lowest rate that one bounded parameter takes part in.
+type Edge struct {
+	// At is the parameter's place in t, and Other that of the one it is added to, or negative if there is none.
+	At, Other int
+	Slack     float64
+	// Hub says that the point's own node would give a lower rate.
+	Hub bool
+}
+
+// EachEdge calls visit for every bounded parameter.
+func (d *Domain) EachEdge(t []float64, visit func(Edge)) {
+	law := d.points.Law
+	free := len(law.Kinds)
+	for c, kind := range law.Kinds {
+		if kind == Odds {
+			continue
+		}
 		for _, side := range d.sides {
-			if kind == Odds {
-				break
-			}
 			d.rankSources(t, c, side)
 			for i := side.Rows.Start; i < side.Rows.End; i++ {
 				source, passed := d.nearest(i)
-				visit(i*free+c, -(t[i*free+c] + source.value), passed)
+				visit(Edge{i*free + c, source.point*free + law.mirror(c), -(t[i*free+c] + source.value), passed})
 			}
 		}
 	}
+}
+
+// Bend writes a step that keeps each point short of its nearest edge. It overwrites scratch.
+//
+// A Newton step that wants a weight multiplied by 1 + r multiplies its rate by
+// 1 - r, which is outside the domain from r = 1 on, so that one point can hold
+// back all the rest. The bent step divides the rate by 1 + r instead.
+func (d *Domain) Bend(t, step, bent, scratch []float64) {
+	closing := func(e Edge) (straight, curved float64) {
+		if e.Other < 0 || math.IsInf(e.Slack, 0) {
+			return 0, 0
+		}
+		straight = max(step[e.At]+step[e.Other], 0)
+		return straight, straight / (1 + straight/e.Slack)
+	}
+	// The two ends of the tightest pair share its correction, and the others follow them.
+	d.EachEdge(t, func(e Edge) {
+		straight, curved := closing(e)
+		scratch[e.At] = step[e.At] - (straight-curved)/2
+	})
+	copy(bent, step)
+	d.EachEdge(t, func(e Edge) {
+		if straight, curved := closing(e); straight > 0 && step[e.At] != 0 {
+			bent[e.At] = min(step[e.At], curved-scratch[e.Other])
+		}
+	})
 }
 
 // Limit returns the longest multiple of step, up to most, that keeps t inside

@@ -1144,6 +1144,229 @@ func exponentialMoments(rows, sums *tile, sources, steps []float64) {
 			v2 := choose(v0, v1, source[0])
 			v3 := rows[4][lane] * source[4]
 			v4 := 1 + v3
+			v5 := v4 * 1e-08
+			v6 := v3 < v5
+			v7 := 0 - rows[3][lane]
+			v8 := greater(rows[3][lane], v7)
+			v9 := 0 - source[3]
+			v10 := greater(source[3], v9)
+			v11 := v8 + v10
+			v12 := greater(v11, 1e-80)
+			v13 := v7 - source[3]
+			v14 := greater(v13, 1e-80)
+			v15 := choose(v6, v12, v14)
+			v16 := v4 * v15
+			v17 := 1 / v16
+			v18 := v3 * v17
+			sum0 += v2 * v18
+			v19 := v4 * v17
+			v20 := v18 * v19
+			sum1 += v2 * v20
+		}
+		sums[0][lane] = sum0
+		sums[1][lane] = sum1
+	}
+}
+
+func exponentialMomentsWide(rows, sums *tile, sources, steps []float64) {
+	for lane := range lanes {
+		sum0 := 0.0
+		sum1 := 0.0
+		for j := range len(sources) / 5 {
+			source := (*[5]float64)(sources[5*j:])
+			v0 := rows[2][lane] + source[2]
+			v1 := v0 < 0
+			v2 := rows[1][lane] == source[1]
+			v3 := source[0] - 1
+			v4 := choose(v2, v3, source[0])
+			v5 := choose(v1, 0, v4)
+			v6 := 0 < v0
+			v7 := rows[4][lane] + source[4]
+			v8 := choose(v6, 1, v7)
+			v9 := 0 < v8
+			v10 := 0 - v7
+			v11 := lesser(v7, v10)
+			v12 := greater(v11, -300)
+			v13 := math.Exp(v12)
+			v14 := choose(v6, 0, v13)
+			v15 := choose(v9, 1, v14)
+			v16 := choose(v9, v14, 1)
+			v17 := v16 + v15
+			v18 := v17 * 1e-08
+			v19 := v15 < v18
+			v20 := 0 - rows[3][lane]
+			v21 := greater(rows[3][lane], v20)
+			v22 := 0 - source[3]
+			v23 := greater(source[3], v22)
+			v24 := v21 + v23
+			v25 := greater(v24, 1e-80)
+			v26 := v20 - source[3]
+			v27 := greater(v26, 1e-80)
+			v28 := choose(v19, v25, v27)
+			v29 := v17 * v28
+			v30 := 1 / v29
+			v31 := v15 * v30
+			sum0 += v5 * v31
+			v32 := v17 * v30
+			v33 := v31 * v32
+			sum1 += v5 * v33
+		}
+		sums[0][lane] = sum0
+		sums[1][lane] = sum1
+	}
+}
+
+func exponentialProduct(rows, sums *tile, sources, steps []float64) {
+	for lane := range lanes {
+		sum0 := 0.0
+		for j := range len(sources) / 5 {
+			source := (*[5]float64)(sources[5*j:])
+			v0 := rows[1][lane] == source[1]
+			v1 := source[0] - 1
+			v2 := choose(v0, v1, source[0])
+			v3 := rows[4][lane] * source[4]
+			v4 := 1 + v3
+			v5 := v4 * 1e-08
+			v6 := v3 < v5
+			v7 := 0 - rows[3][lane]
+			v8 := greater(rows[3][lane], v7)
+			v9 := 0 - source[3]
+			v10 := greater(source[3], v9)
+			v11 := v8 + v10
+			v12 := greater(v11, 1e-80)
+			v13 := v7 - source[3]
+			v14 := greater(v13, 1e-80)
+			v15 := choose(v6, v12, v14)
+			v16 := v4 * v15
+			v17 := 1 / v16
+			v18 := v3 * v17
+			v19 := v4 * v17
+			v20 := v18 * v19
+			v21 := rows[5][lane] + steps[1*j+0]
+			v22 := v20 * v21
+			sum0 += v2 * v22
+		}
+		sums[0][lane] = sum0
+	}
+}
+
+func exponentialProductWide(rows, sums *tile, sources, steps []float64) {
+	for lane := range lanes {
+		sum0 := 0.0
+		for j := range len(sources) / 5 {
+			source := (*[5]float64)(sources[5*j:])
+			v0 := rows[2][lane] + source[2]
+			v1 := v0 < 0
+			v2 := rows[1][lane] == source[1]
+			v3 := source[0] - 1
+			v4 := choose(v2, v3, source[0])
+			v5 := choose(v1, 0, v4)
+			v6 := 0 < v0
+			v7 := rows[4][lane] + source[4]
+			v8 := choose(v6, 1, v7)
+			v9 := 0 < v8
+			v10 := 0 - v7
+			v11 := lesser(v7, v10)
+			v12 := greater(v11, -300)
+			v13 := math.Exp(v12)
+			v14 := choose(v6, 0, v13)
+			v15 := choose(v9, 1, v14)
+			v16 := choose(v9, v14, 1)
+			v17 := v16 + v15
+			v18 := v17 * 1e-08
+			v19 := v15 < v18
+			v20 := 0 - rows[3][lane]
+			v21 := greater(rows[3][lane], v20)
+			v22 := 0 - source[3]
+			v23 := greater(source[3], v22)
+			v24 := v21 + v23
+			v25 := greater(v24, 1e-80)
+			v26 := v20 - source[3]
+			v27 := greater(v26, 1e-80)
+			v28 := choose(v19, v25, v27)
+			v29 := v17 * v28
+			v30 := 1 / v29
+			v31 := v15 * v30
+			v32 := v17 * v30
+			v33 := v31 * v32
+			v34 := rows[5][lane] + steps[1*j+0]
+			v35 := v33 * v34
+			sum0 += v5 * v35
+		}
+		sums[0][lane] = sum0
+	}
+}
+
+func exponentialPartitionWide(rows, sums *tile, sources, steps []float64) {
+	for lane := range lanes {
+		sum0 := 0.0
+		for j := range len(sources) / 5 {
+			source := (*[5]float64)(sources[5*j:])
+			v0 := rows[2][lane] + source[2]
+			v1 := v0 < 0
+			v2 := rows[1][lane] == source[1]
+			v3 := source[0] - 1
+			v4 := choose(v2, v3, source[0])
+			v5 := choose(v1, 0, v4)
+			v6 := 0 < v0
+			v7 := rows[4][lane] + source[4]
+			v8 := choose(v6, 1, v7)
+			v9 := 0 < v8
+			v10 := 0 - v7
+			v11 := lesser(v7, v10)
+			v12 := greater(v11, -300)
+			v13 := math.Exp(v12)
+			v14 := choose(v6, 0, v13)
+			v15 := choose(v9, 1, v14)
+			v16 := choose(v9, v14, 1)
+			v17 := v16 + v15
+			v18 := v17 * 1e-08
+			v19 := v15 < v18
+			v20 := 0 - rows[3][lane]
+			v21 := greater(rows[3][lane], v20)
+			v22 := 0 - source[3]
+			v23 := greater(source[3], v22)
+			v24 := v21 + v23
+			v25 := greater(v24, 1e-80)
+			v26 := v20 - source[3]
+			v27 := greater(v26, 1e-80)
+			v28 := choose(v19, v25, v27)
+			v29 := v17 * v28
+			v30 := 1 / v29
+			v31 := v15 * v30
+			v32 := v31 * v28
+			v33 := math.Log(v28)
+			v34 := v32 * v33
+			v35 := 0 - v34
+			sum0 += v5 * v35
+		}
+		sums[0][lane] = sum0
+	}
+}
+
+// ExponentialStrict is Exponential, but counts no link as negligible.
+var ExponentialStrict = &Law{
+	Kinds: []Kind{Rate}, Given: 1, Mirrored: false, stride: 5,
+	twins: kernelSet{
+		exponentialStrictMoments,
+		exponentialStrictMomentsWide,
+		exponentialStrictProduct,
+		exponentialStrictProductWide,
+		exponentialStrictPartitionWide,
+	},
+}
+
+func exponentialStrictMoments(rows, sums *tile, sources, steps []float64) {
+	for lane := range lanes {
+		sum0 := 0.0
+		sum1 := 0.0
+		for j := range len(sources) / 5 {
+			source := (*[5]float64)(sources[5*j:])
+			v0 := rows[1][lane] == source[1]
+			v1 := source[0] - 1
+			v2 := choose(v0, v1, source[0])
+			v3 := rows[4][lane] * source[4]
+			v4 := 1 + v3
 			v5 := 0 - rows[3][lane]
 			v6 := v5 - source[3]
 			v7 := greater(v6, 1e-80)
@@ -1160,7 +1383,7 @@ func exponentialMoments(rows, sums *tile, sources, steps []float64) {
 	}
 }
 
-func exponentialMomentsWide(rows, sums *tile, sources, steps []float64) {
+func exponentialStrictMomentsWide(rows, sums *tile, sources, steps []float64) {
 	for lane := range lanes {
 		sum0 := 0.0
 		sum1 := 0.0
@@ -1200,7 +1423,7 @@ func exponentialMomentsWide(rows, sums *tile, sources, steps []float64) {
 	}
 }
 
-func exponentialProduct(rows, sums *tile, sources, steps []float64) {
+func exponentialStrictProduct(rows, sums *tile, sources, steps []float64) {
 	for lane := range lanes {
 		sum0 := 0.0
 		for j := range len(sources) / 5 {
@@ -1226,7 +1449,7 @@ func exponentialProduct(rows, sums *tile, sources, steps []float64) {
 	}
 }
 
-func exponentialProductWide(rows, sums *tile, sources, steps []float64) {
+func exponentialStrictProductWide(rows, sums *tile, sources, steps []float64) {
 	for lane := range lanes {
 		sum0 := 0.0
 		for j := range len(sources) / 5 {
@@ -1265,7 +1488,7 @@ func exponentialProductWide(rows, sums *tile, sources, steps []float64) {
 	}
 }
 
-func exponentialPartitionWide(rows, sums *tile, sources, steps []float64) {
+func exponentialStrictPartitionWide(rows, sums *tile, sources, steps []float64) {
 	for lane := range lanes {
 		sum0 := 0.0
 		for j := range len(sources) / 5 {

@@ -47,6 +47,13 @@ var kernelsAVX2 = map[*Law]kernelSet{
 		exponentialProductWideAVX2,
 		exponentialPartitionWideAVX2,
 	},
+	ExponentialStrict: {
+		exponentialStrictMomentsAVX2,
+		exponentialStrictMomentsWideAVX2,
+		exponentialStrictProductAVX2,
+		exponentialStrictProductWideAVX2,
+		exponentialStrictPartitionWideAVX2,
+	},
 	ExponentialOneWay: {
 		exponentialOneWayMomentsAVX2,
 		exponentialOneWayMomentsWideAVX2,
@@ -93,6 +100,11 @@ func exponentialMomentsWideAVX2(rows, sums *tile, sources, steps []float64)
 func exponentialProductAVX2(rows, sums *tile, sources, steps []float64)
 func exponentialProductWideAVX2(rows, sums *tile, sources, steps []float64)
 func exponentialPartitionWideAVX2(rows, sums *tile, sources, steps []float64)
+func exponentialStrictMomentsAVX2(rows, sums *tile, sources, steps []float64)
+func exponentialStrictMomentsWideAVX2(rows, sums *tile, sources, steps []float64)
+func exponentialStrictProductAVX2(rows, sums *tile, sources, steps []float64)
+func exponentialStrictProductWideAVX2(rows, sums *tile, sources, steps []float64)
+func exponentialStrictPartitionWideAVX2(rows, sums *tile, sources, steps []float64)
 func exponentialOneWayMomentsAVX2(rows, sums *tile, sources, steps []float64)
 func exponentialOneWayMomentsWideAVX2(rows, sums *tile, sources, steps []float64)
 func exponentialOneWayProductAVX2(rows, sums *tile, sources, steps []float64)
@@ -147,6 +159,13 @@ var kernelsAVX512 = map[*Law]kernelSet{
 		exponentialProductWideAVX512,
 		exponentialPartitionWideAVX512,
 	},
+	ExponentialStrict: {
+		exponentialStrictMomentsAVX512,
+		exponentialStrictMomentsWideAVX512,
+		exponentialStrictProductAVX512,
+		exponentialStrictProductWideAVX512,
+		exponentialStrictPartitionWideAVX512,
+	},
 	ExponentialOneWay: {
 		exponentialOneWayMomentsAVX512,
 		exponentialOneWayMomentsWideAVX512,
@@ -193,6 +212,11 @@ func exponentialMomentsWideAVX512(rows, sums *tile, sources, steps []float64)
 func exponentialProductAVX512(rows, sums *tile, sources, steps []float64)
 func exponentialProductWideAVX512(rows, sums *tile, sources, steps []float64)
 func exponentialPartitionWideAVX512(rows, sums *tile, sources, steps []float64)
+func exponentialStrictMomentsAVX512(rows, sums *tile, sources, steps []float64)
+func exponentialStrictMomentsWideAVX512(rows, sums *tile, sources, steps []float64)
+func exponentialStrictProductAVX512(rows, sums *tile, sources, steps []float64)
+func exponentialStrictProductWideAVX512(rows, sums *tile, sources, steps []float64)
+func exponentialStrictPartitionWideAVX512(rows, sums *tile, sources, steps []float64)
 func exponentialOneWayMomentsAVX512(rows, sums *tile, sources, steps []float64)
 func exponentialOneWayMomentsWideAVX512(rows, sums *tile, sources, steps []float64)
 func exponentialOneWayProductAVX512(rows, sums *tile, sources, steps []float64)

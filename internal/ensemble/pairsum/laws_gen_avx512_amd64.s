@@ -37,8 +37,8 @@ DATA constants<>+232(SB)/8, $0x3fd999999999999a
 DATA constants<>+240(SB)/8, $0x3fe62e42fefa39ef
 DATA constants<>+248(SB)/8, $0x2f52f8ac174d6123
 DATA constants<>+256(SB)/8, $0xaf52f8ac174d6123
-DATA constants<>+264(SB)/8, $0xbff0000000000000
-DATA constants<>+272(SB)/8, $0x3e45798ee2308c3a
+DATA constants<>+264(SB)/8, $0x3e45798ee2308c3a
+DATA constants<>+272(SB)/8, $0xbff0000000000000
 GLOBL constants<>(SB), RODATA|NOPTR, $280
 
 // func bernoulliMomentsAVX512(rows *float64, sums *float64, sources []float64, steps []float64)
@@ -2750,6 +2750,468 @@ TEXT ·exponentialMomentsAVX512(SB), NOSPLIT, $0-64
 	VMOVUPD      64(AX), Z0
 	VBROADCASTSD constants<>+0(SB), Z1
 	VMOVUPD      256(AX), Z2
+	VBROADCASTSD constants<>+264(SB), Z3
+	VMOVUPD      192(AX), Z4
+	VBROADCASTSD constants<>+8(SB), Z5
+	VBROADCASTSD constants<>+248(SB), Z6
+	VBROADCASTSD constants<>+8(SB), Z7
+	VBROADCASTSD constants<>+8(SB), Z8
+
+source:
+	VBROADCASTSD 8(BX), Z9
+	VCMPPD       $0x00, Z9, Z0, K1
+	VBROADCASTSD (BX), Z9
+	VSUBPD       Z1, Z9, Z12
+	VBLENDMPD    Z12, Z9, K1, Z10
+	VBROADCASTSD 32(BX), Z9
+	VMULPD       Z9, Z2, Z9
+	VADDPD       Z9, Z1, Z12
+	VMULPD       Z3, Z12, Z13
+	VCMPPD       $0x01, Z13, Z9, K1
+	VSUBPD       Z4, Z5, Z13
+	VMAXPD       Z13, Z4, Z14
+	VBROADCASTSD 24(BX), Z15
+	VSUBPD       Z15, Z5, Z16
+	VMAXPD       Z16, Z15, Z16
+	VADDPD       Z16, Z14, Z14
+	VMAXPD       Z6, Z14, Z14
+	VSUBPD       Z15, Z13, Z13
+	VMAXPD       Z6, Z13, Z13
+	VBLENDMPD    Z14, Z13, K1, Z11
+	VMULPD       Z11, Z12, Z13
+	VDIVPD       Z13, Z1, Z13
+	VMULPD       Z13, Z9, Z9
+	VFMADD231PD  Z10, Z9, Z7
+	VMULPD       Z13, Z12, Z12
+	VMULPD       Z12, Z9, Z9
+	VFMADD231PD  Z10, Z9, Z8
+	ADDQ         $0x28, BX
+	SUBQ         $0x05, DX
+	JG           source
+	VMOVUPD      Z7, (CX)
+	VMOVUPD      Z8, 64(CX)
+	VZEROUPPER
+	RET
+
+// func exponentialMomentsWideAVX512(rows *float64, sums *float64, sources []float64, steps []float64)
+// Requires: AVX, AVX512F
+TEXT ·exponentialMomentsWideAVX512(SB), NOSPLIT, $0-64
+	MOVQ         rows+0(FP), AX
+	MOVQ         sums+8(FP), CX
+	MOVQ         sources_len+24(FP), DX
+	MOVQ         sources_base+16(FP), BX
+	VMOVUPD      128(AX), Z0
+	VBROADCASTSD constants<>+8(SB), Z1
+	VMOVUPD      64(AX), Z2
+	VBROADCASTSD constants<>+0(SB), Z3
+	VMOVUPD      256(AX), Z4
+	VBROADCASTSD constants<>+16(SB), Z5
+	VBROADCASTSD constants<>+24(SB), Z6
+	VBROADCASTSD constants<>+32(SB), Z7
+	VBROADCASTSD constants<>+40(SB), Z8
+	VBROADCASTSD constants<>+48(SB), Z9
+	VBROADCASTSD constants<>+56(SB), Z10
+	VBROADCASTSD constants<>+64(SB), Z11
+	VBROADCASTSD constants<>+72(SB), Z12
+	VBROADCASTSD constants<>+80(SB), Z13
+	VBROADCASTSD constants<>+88(SB), Z14
+	VBROADCASTSD constants<>+8(SB), Z15
+	VBROADCASTSD constants<>+8(SB), Z16
+
+source:
+	VBROADCASTSD 16(BX), Z17
+	VADDPD       Z17, Z0, Z17
+	VCMPPD       $0x01, Z1, Z17, K1
+	VBROADCASTSD 8(BX), Z25
+	VCMPPD       $0x00, Z25, Z2, K2
+	VBROADCASTSD (BX), Z25
+	VSUBPD       Z3, Z25, Z26
+	VBLENDMPD    Z26, Z25, K2, Z18
+	VBLENDMPD    Z1, Z18, K1, Z19
+	VCMPPD       $0x01, Z17, Z1, K1
+	VBROADCASTSD 32(BX), Z17
+	VADDPD       Z17, Z4, Z17
+	VBLENDMPD    Z3, Z17, K1, Z20
+	VCMPPD       $0x01, Z20, Z1, K2
+	VSUBPD       Z17, Z1, Z25
+	VMINPD       Z25, Z17, Z17
+	VMAXPD       Z5, Z17, Z17
+	VMOVAPD      Z7, Z25
+	VFMADD231PD  Z17, Z6, Z25
+	VPSLLQ       $0x34, Z25, Z26
+	VSUBPD       Z7, Z25, Z25
+	VFMADD231PD  Z25, Z9, Z17
+	VFMADD213PD  Z17, Z8, Z25
+	VMULPD       Z25, Z25, Z17
+	VMOVAPD      Z11, Z27
+	VFMADD231PD  Z10, Z17, Z27
+	VFMADD213PD  Z12, Z17, Z27
+	VFMADD213PD  Z13, Z17, Z27
+	VFMADD213PD  Z14, Z17, Z27
+	VBROADCASTSD constants<>+96(SB), Z28
+	VBROADCASTSD constants<>+104(SB), Z29
+	VFMADD213PD  Z29, Z17, Z28
+	VBROADCASTSD constants<>+112(SB), Z29
+	VFMADD213PD  Z29, Z17, Z28
+	VBROADCASTSD constants<>+120(SB), Z29
+	VFMADD213PD  Z29, Z17, Z28
+	VBROADCASTSD constants<>+128(SB), Z29
+	VFMADD213PD  Z29, Z17, Z28
+	VBROADCASTSD constants<>+136(SB), Z29
+	VFMADD213PD  Z29, Z17, Z28
+	VFMADD213PD  Z28, Z25, Z27
+	VFMADD213PD  Z25, Z27, Z17
+	VFMADD213PD  Z26, Z17, Z26
+	VBLENDMPD    Z1, Z26, K1, Z21
+	VBLENDMPD    Z3, Z21, K2, Z22
+	VBLENDMPD    Z21, Z3, K2, Z23
+	VADDPD       Z22, Z23, Z17
+	VBROADCASTSD constants<>+264(SB), Z25
+	VMULPD       Z25, Z17, Z25
+	VCMPPD       $0x01, Z25, Z22, K1
+	VMOVUPD      192(AX), Z25
+	VSUBPD       Z25, Z1, Z25
+	VMOVUPD      192(AX), Z26
+	VMAXPD       Z25, Z26, Z26
+	VBROADCASTSD 24(BX), Z27
+	VSUBPD       Z27, Z1, Z28
+	VMAXPD       Z28, Z27, Z28
+	VADDPD       Z28, Z26, Z26
+	VBROADCASTSD constants<>+248(SB), Z28
+	VMAXPD       Z28, Z26, Z26
+	VSUBPD       Z27, Z25, Z25
+	VBROADCASTSD constants<>+248(SB), Z27
+	VMAXPD       Z27, Z25, Z25
+	VBLENDMPD    Z26, Z25, K1, Z24
+	VMULPD       Z24, Z17, Z25
+	VDIVPD       Z25, Z3, Z25
+	VMULPD       Z25, Z22, Z26
+	VFMADD231PD  Z19, Z26, Z15
+	VMULPD       Z25, Z17, Z17
+	VMULPD       Z17, Z26, Z17
+	VFMADD231PD  Z19, Z17, Z16
+	ADDQ         $0x28, BX
+	SUBQ         $0x05, DX
+	JG           source
+	VMOVUPD      Z15, (CX)
+	VMOVUPD      Z16, 64(CX)
+	VZEROUPPER
+	RET
+
+// func exponentialProductAVX512(rows *float64, sums *float64, sources []float64, steps []float64)
+// Requires: AVX, AVX512F
+TEXT ·exponentialProductAVX512(SB), NOSPLIT, $0-64
+	MOVQ         rows+0(FP), AX
+	MOVQ         sums+8(FP), CX
+	MOVQ         sources_len+24(FP), DX
+	MOVQ         sources_base+16(FP), BX
+	MOVQ         steps_base+40(FP), SI
+	VMOVUPD      64(AX), Z0
+	VBROADCASTSD constants<>+0(SB), Z1
+	VMOVUPD      256(AX), Z2
+	VBROADCASTSD constants<>+264(SB), Z3
+	VMOVUPD      192(AX), Z4
+	VBROADCASTSD constants<>+8(SB), Z5
+	VBROADCASTSD constants<>+248(SB), Z6
+	VMOVUPD      320(AX), Z7
+	VBROADCASTSD constants<>+8(SB), Z8
+
+source:
+	VBROADCASTSD 8(BX), Z9
+	VCMPPD       $0x00, Z9, Z0, K1
+	VBROADCASTSD (BX), Z9
+	VSUBPD       Z1, Z9, Z12
+	VBLENDMPD    Z12, Z9, K1, Z10
+	VBROADCASTSD 32(BX), Z9
+	VMULPD       Z9, Z2, Z9
+	VADDPD       Z9, Z1, Z12
+	VMULPD       Z3, Z12, Z13
+	VCMPPD       $0x01, Z13, Z9, K1
+	VSUBPD       Z4, Z5, Z13
+	VMAXPD       Z13, Z4, Z14
+	VBROADCASTSD 24(BX), Z15
+	VSUBPD       Z15, Z5, Z16
+	VMAXPD       Z16, Z15, Z16
+	VADDPD       Z16, Z14, Z14
+	VMAXPD       Z6, Z14, Z14
+	VSUBPD       Z15, Z13, Z13
+	VMAXPD       Z6, Z13, Z13
+	VBLENDMPD    Z14, Z13, K1, Z11
+	VMULPD       Z11, Z12, Z13
+	VDIVPD       Z13, Z1, Z13
+	VMULPD       Z13, Z9, Z9
+	VMULPD       Z13, Z12, Z12
+	VMULPD       Z12, Z9, Z9
+	VBROADCASTSD (SI), Z12
+	VADDPD       Z12, Z7, Z12
+	VMULPD       Z12, Z9, Z9
+	VFMADD231PD  Z10, Z9, Z8
+	ADDQ         $0x28, BX
+	ADDQ         $0x08, SI
+	SUBQ         $0x05, DX
+	JG           source
+	VMOVUPD      Z8, (CX)
+	VZEROUPPER
+	RET
+
+// func exponentialProductWideAVX512(rows *float64, sums *float64, sources []float64, steps []float64)
+// Requires: AVX, AVX512F
+TEXT ·exponentialProductWideAVX512(SB), NOSPLIT, $0-64
+	MOVQ         rows+0(FP), AX
+	MOVQ         sums+8(FP), CX
+	MOVQ         sources_len+24(FP), DX
+	MOVQ         sources_base+16(FP), BX
+	MOVQ         steps_base+40(FP), SI
+	VMOVUPD      128(AX), Z0
+	VBROADCASTSD constants<>+8(SB), Z1
+	VMOVUPD      64(AX), Z2
+	VBROADCASTSD constants<>+0(SB), Z3
+	VMOVUPD      256(AX), Z4
+	VBROADCASTSD constants<>+16(SB), Z5
+	VBROADCASTSD constants<>+24(SB), Z6
+	VBROADCASTSD constants<>+32(SB), Z7
+	VBROADCASTSD constants<>+40(SB), Z8
+	VBROADCASTSD constants<>+48(SB), Z9
+	VBROADCASTSD constants<>+56(SB), Z10
+	VBROADCASTSD constants<>+64(SB), Z11
+	VBROADCASTSD constants<>+72(SB), Z12
+	VBROADCASTSD constants<>+80(SB), Z13
+	VBROADCASTSD constants<>+88(SB), Z14
+	VBROADCASTSD constants<>+96(SB), Z15
+	VBROADCASTSD constants<>+8(SB), Z16
+
+source:
+	VBROADCASTSD 16(BX), Z17
+	VADDPD       Z17, Z0, Z17
+	VCMPPD       $0x01, Z1, Z17, K1
+	VBROADCASTSD 8(BX), Z25
+	VCMPPD       $0x00, Z25, Z2, K2
+	VBROADCASTSD (BX), Z25
+	VSUBPD       Z3, Z25, Z26
+	VBLENDMPD    Z26, Z25, K2, Z18
+	VBLENDMPD    Z1, Z18, K1, Z19
+	VCMPPD       $0x01, Z17, Z1, K1
+	VBROADCASTSD 32(BX), Z17
+	VADDPD       Z17, Z4, Z17
+	VBLENDMPD    Z3, Z17, K1, Z20
+	VCMPPD       $0x01, Z20, Z1, K2
+	VSUBPD       Z17, Z1, Z25
+	VMINPD       Z25, Z17, Z17
+	VMAXPD       Z5, Z17, Z17
+	VMOVAPD      Z7, Z25
+	VFMADD231PD  Z17, Z6, Z25
+	VPSLLQ       $0x34, Z25, Z26
+	VSUBPD       Z7, Z25, Z25
+	VFMADD231PD  Z25, Z9, Z17
+	VFMADD213PD  Z17, Z8, Z25
+	VMULPD       Z25, Z25, Z17
+	VMOVAPD      Z11, Z27
+	VFMADD231PD  Z10, Z17, Z27
+	VFMADD213PD  Z12, Z17, Z27
+	VFMADD213PD  Z13, Z17, Z27
+	VFMADD213PD  Z14, Z17, Z27
+	VBROADCASTSD constants<>+104(SB), Z28
+	VFMADD231PD  Z15, Z17, Z28
+	VBROADCASTSD constants<>+112(SB), Z29
+	VFMADD213PD  Z29, Z17, Z28
+	VBROADCASTSD constants<>+120(SB), Z29
+	VFMADD213PD  Z29, Z17, Z28
+	VBROADCASTSD constants<>+128(SB), Z29
+	VFMADD213PD  Z29, Z17, Z28
+	VBROADCASTSD constants<>+136(SB), Z29
+	VFMADD213PD  Z29, Z17, Z28
+	VFMADD213PD  Z28, Z25, Z27
+	VFMADD213PD  Z25, Z27, Z17
+	VFMADD213PD  Z26, Z17, Z26
+	VBLENDMPD    Z1, Z26, K1, Z21
+	VBLENDMPD    Z3, Z21, K2, Z22
+	VBLENDMPD    Z21, Z3, K2, Z23
+	VADDPD       Z22, Z23, Z17
+	VBROADCASTSD constants<>+264(SB), Z25
+	VMULPD       Z25, Z17, Z25
+	VCMPPD       $0x01, Z25, Z22, K1
+	VMOVUPD      192(AX), Z25
+	VSUBPD       Z25, Z1, Z25
+	VMOVUPD      192(AX), Z26
+	VMAXPD       Z25, Z26, Z26
+	VBROADCASTSD 24(BX), Z27
+	VSUBPD       Z27, Z1, Z28
+	VMAXPD       Z28, Z27, Z28
+	VADDPD       Z28, Z26, Z26
+	VBROADCASTSD constants<>+248(SB), Z28
+	VMAXPD       Z28, Z26, Z26
+	VSUBPD       Z27, Z25, Z25
+	VBROADCASTSD constants<>+248(SB), Z27
+	VMAXPD       Z27, Z25, Z25
+	VBLENDMPD    Z26, Z25, K1, Z24
+	VMULPD       Z24, Z17, Z25
+	VDIVPD       Z25, Z3, Z25
+	VMULPD       Z25, Z22, Z26
+	VMULPD       Z25, Z17, Z17
+	VMULPD       Z17, Z26, Z17
+	VMOVUPD      320(AX), Z25
+	VBROADCASTSD (SI), Z26
+	VADDPD       Z26, Z25, Z25
+	VMULPD       Z25, Z17, Z17
+	VFMADD231PD  Z19, Z17, Z16
+	ADDQ         $0x28, BX
+	ADDQ         $0x08, SI
+	SUBQ         $0x05, DX
+	JG           source
+	VMOVUPD      Z16, (CX)
+	VZEROUPPER
+	RET
+
+// func exponentialPartitionWideAVX512(rows *float64, sums *float64, sources []float64, steps []float64)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·exponentialPartitionWideAVX512(SB), NOSPLIT, $0-64
+	MOVQ         rows+0(FP), AX
+	MOVQ         sums+8(FP), CX
+	MOVQ         sources_len+24(FP), DX
+	MOVQ         sources_base+16(FP), BX
+	VMOVUPD      128(AX), Z0
+	VBROADCASTSD constants<>+8(SB), Z1
+	VMOVUPD      64(AX), Z2
+	VBROADCASTSD constants<>+0(SB), Z3
+	VMOVUPD      256(AX), Z4
+	VBROADCASTSD constants<>+16(SB), Z5
+	VBROADCASTSD constants<>+24(SB), Z6
+	VBROADCASTSD constants<>+32(SB), Z7
+	VBROADCASTSD constants<>+40(SB), Z8
+	VBROADCASTSD constants<>+48(SB), Z9
+	VBROADCASTSD constants<>+56(SB), Z10
+	VBROADCASTSD constants<>+64(SB), Z11
+	VBROADCASTSD constants<>+72(SB), Z12
+	VBROADCASTSD constants<>+80(SB), Z13
+	VBROADCASTSD constants<>+88(SB), Z14
+	VBROADCASTSD constants<>+96(SB), Z15
+	VBROADCASTSD constants<>+8(SB), Z16
+
+source:
+	VBROADCASTSD 16(BX), Z17
+	VADDPD       Z17, Z0, Z17
+	VCMPPD       $0x01, Z1, Z17, K1
+	VBROADCASTSD 8(BX), Z25
+	VCMPPD       $0x00, Z25, Z2, K2
+	VBROADCASTSD (BX), Z25
+	VSUBPD       Z3, Z25, Z26
+	VBLENDMPD    Z26, Z25, K2, Z18
+	VBLENDMPD    Z1, Z18, K1, Z19
+	VCMPPD       $0x01, Z17, Z1, K1
+	VBROADCASTSD 32(BX), Z17
+	VADDPD       Z17, Z4, Z17
+	VBLENDMPD    Z3, Z17, K1, Z20
+	VCMPPD       $0x01, Z20, Z1, K2
+	VSUBPD       Z17, Z1, Z25
+	VMINPD       Z25, Z17, Z17
+	VMAXPD       Z5, Z17, Z17
+	VMOVAPD      Z7, Z25
+	VFMADD231PD  Z17, Z6, Z25
+	VPSLLQ       $0x34, Z25, Z26
+	VSUBPD       Z7, Z25, Z25
+	VFMADD231PD  Z25, Z9, Z17
+	VFMADD213PD  Z17, Z8, Z25
+	VMULPD       Z25, Z25, Z17
+	VMOVAPD      Z11, Z27
+	VFMADD231PD  Z10, Z17, Z27
+	VFMADD213PD  Z12, Z17, Z27
+	VFMADD213PD  Z13, Z17, Z27
+	VFMADD213PD  Z14, Z17, Z27
+	VBROADCASTSD constants<>+104(SB), Z28
+	VFMADD231PD  Z15, Z17, Z28
+	VBROADCASTSD constants<>+112(SB), Z29
+	VFMADD213PD  Z29, Z17, Z28
+	VBROADCASTSD constants<>+120(SB), Z29
+	VFMADD213PD  Z29, Z17, Z28
+	VBROADCASTSD constants<>+128(SB), Z29
+	VFMADD213PD  Z29, Z17, Z28
+	VBROADCASTSD constants<>+136(SB), Z29
+	VFMADD213PD  Z29, Z17, Z28
+	VFMADD213PD  Z28, Z25, Z27
+	VFMADD213PD  Z25, Z27, Z17
+	VFMADD213PD  Z26, Z17, Z26
+	VBLENDMPD    Z1, Z26, K1, Z21
+	VBLENDMPD    Z3, Z21, K2, Z22
+	VBLENDMPD    Z21, Z3, K2, Z23
+	VADDPD       Z22, Z23, Z17
+	VBROADCASTSD constants<>+264(SB), Z25
+	VMULPD       Z25, Z17, Z25
+	VCMPPD       $0x01, Z25, Z22, K1
+	VMOVUPD      192(AX), Z25
+	VSUBPD       Z25, Z1, Z25
+	VMOVUPD      192(AX), Z26
+	VMAXPD       Z25, Z26, Z26
+	VBROADCASTSD 24(BX), Z27
+	VSUBPD       Z27, Z1, Z28
+	VMAXPD       Z28, Z27, Z28
+	VADDPD       Z28, Z26, Z26
+	VBROADCASTSD constants<>+248(SB), Z28
+	VMAXPD       Z28, Z26, Z26
+	VSUBPD       Z27, Z25, Z25
+	VBROADCASTSD constants<>+248(SB), Z27
+	VMAXPD       Z27, Z25, Z25
+	VBLENDMPD    Z26, Z25, K1, Z24
+	VMULPD       Z24, Z17, Z17
+	VDIVPD       Z17, Z3, Z17
+	VMULPD       Z17, Z22, Z17
+	VMULPD       Z24, Z17, Z17
+	VBROADCASTSD constants<>+144(SB), Z25
+	VMULPD       Z25, Z24, Z25
+	VPSRLQ       $0x34, Z25, Z25
+	VBROADCASTSD constants<>+152(SB), Z26
+	VORPD        Z26, Z25, Z25
+	VSUBPD       Z7, Z25, Z25
+	VSUBPD       Z25, Z7, Z26
+	VPSLLQ       $0x34, Z26, Z26
+	VBROADCASTSD constants<>+272(SB), Z27
+	VFMADD213PD  Z27, Z26, Z24
+	VBROADCASTSD constants<>+160(SB), Z26
+	VADDPD       Z26, Z24, Z26
+	VDIVPD       Z26, Z24, Z26
+	VMULPD       Z26, Z26, Z27
+	VMULPD       Z27, Z27, Z28
+	VBROADCASTSD constants<>+168(SB), Z29
+	VBROADCASTSD constants<>+176(SB), Z30
+	VFMADD213PD  Z30, Z28, Z29
+	VBROADCASTSD constants<>+184(SB), Z30
+	VFMADD213PD  Z30, Z28, Z29
+	VBROADCASTSD constants<>+192(SB), Z30
+	VFMADD213PD  Z30, Z28, Z29
+	VBROADCASTSD constants<>+200(SB), Z30
+	VFMADD213PD  Z30, Z28, Z29
+	VBROADCASTSD constants<>+208(SB), Z30
+	VBROADCASTSD constants<>+216(SB), Z31
+	VFMADD213PD  Z31, Z28, Z30
+	VBROADCASTSD constants<>+224(SB), Z31
+	VFMADD213PD  Z31, Z28, Z30
+	VBROADCASTSD constants<>+232(SB), Z31
+	VFMADD213PD  Z31, Z28, Z30
+	VBROADCASTSD constants<>+160(SB), Z31
+	VFMADD213PD  Z31, Z28, Z30
+	VFMADD213PD  Z30, Z27, Z29
+	VMULPD       Z29, Z26, Z26
+	VBROADCASTSD constants<>+240(SB), Z27
+	VFMADD213PD  Z26, Z27, Z25
+	VMULPD       Z25, Z17, Z17
+	VSUBPD       Z17, Z1, Z17
+	VFMADD231PD  Z19, Z17, Z16
+	ADDQ         $0x28, BX
+	SUBQ         $0x05, DX
+	JG           source
+	VMOVUPD      Z16, (CX)
+	VZEROUPPER
+	RET
+
+// func exponentialStrictMomentsAVX512(rows *float64, sums *float64, sources []float64, steps []float64)
+// Requires: AVX, AVX512F
+TEXT ·exponentialStrictMomentsAVX512(SB), NOSPLIT, $0-64
+	MOVQ         rows+0(FP), AX
+	MOVQ         sums+8(FP), CX
+	MOVQ         sources_len+24(FP), DX
+	MOVQ         sources_base+16(FP), BX
+	VMOVUPD      64(AX), Z0
+	VBROADCASTSD constants<>+0(SB), Z1
+	VMOVUPD      256(AX), Z2
 	VBROADCASTSD constants<>+8(SB), Z3
 	VMOVUPD      192(AX), Z4
 	VBROADCASTSD constants<>+248(SB), Z5
@@ -2784,9 +3246,9 @@ source:
 	VZEROUPPER
 	RET
 
-// func exponentialMomentsWideAVX512(rows *float64, sums *float64, sources []float64, steps []float64)
+// func exponentialStrictMomentsWideAVX512(rows *float64, sums *float64, sources []float64, steps []float64)
 // Requires: AVX, AVX512F
-TEXT ·exponentialMomentsWideAVX512(SB), NOSPLIT, $0-64
+TEXT ·exponentialStrictMomentsWideAVX512(SB), NOSPLIT, $0-64
 	MOVQ         rows+0(FP), AX
 	MOVQ         sums+8(FP), CX
 	MOVQ         sources_len+24(FP), DX
@@ -2878,9 +3340,9 @@ source:
 	VZEROUPPER
 	RET
 
-// func exponentialProductAVX512(rows *float64, sums *float64, sources []float64, steps []float64)
+// func exponentialStrictProductAVX512(rows *float64, sums *float64, sources []float64, steps []float64)
 // Requires: AVX, AVX512F
-TEXT ·exponentialProductAVX512(SB), NOSPLIT, $0-64
+TEXT ·exponentialStrictProductAVX512(SB), NOSPLIT, $0-64
 	MOVQ         rows+0(FP), AX
 	MOVQ         sums+8(FP), CX
 	MOVQ         sources_len+24(FP), DX
@@ -2925,9 +3387,9 @@ source:
 	VZEROUPPER
 	RET
 
-// func exponentialProductWideAVX512(rows *float64, sums *float64, sources []float64, steps []float64)
+// func exponentialStrictProductWideAVX512(rows *float64, sums *float64, sources []float64, steps []float64)
 // Requires: AVX, AVX512F
-TEXT ·exponentialProductWideAVX512(SB), NOSPLIT, $0-64
+TEXT ·exponentialStrictProductWideAVX512(SB), NOSPLIT, $0-64
 	MOVQ         rows+0(FP), AX
 	MOVQ         sums+8(FP), CX
 	MOVQ         sources_len+24(FP), DX
@@ -3022,9 +3484,9 @@ source:
 	VZEROUPPER
 	RET
 
-// func exponentialPartitionWideAVX512(rows *float64, sums *float64, sources []float64, steps []float64)
+// func exponentialStrictPartitionWideAVX512(rows *float64, sums *float64, sources []float64, steps []float64)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·exponentialPartitionWideAVX512(SB), NOSPLIT, $0-64
+TEXT ·exponentialStrictPartitionWideAVX512(SB), NOSPLIT, $0-64
 	MOVQ         rows+0(FP), AX
 	MOVQ         sums+8(FP), CX
 	MOVQ         sources_len+24(FP), DX
@@ -3112,7 +3574,7 @@ source:
 	VSUBPD       Z7, Z25, Z25
 	VSUBPD       Z25, Z7, Z26
 	VPSLLQ       $0x34, Z26, Z26
-	VBROADCASTSD constants<>+264(SB), Z27
+	VBROADCASTSD constants<>+272(SB), Z27
 	VFMADD213PD  Z27, Z26, Z24
 	VBROADCASTSD constants<>+160(SB), Z26
 	VADDPD       Z26, Z24, Z26
@@ -3163,7 +3625,7 @@ TEXT ·exponentialOneWayMomentsAVX512(SB), NOSPLIT, $0-64
 	VMOVUPD      256(AX), Z2
 	VMOVUPD      320(AX), Z3
 	VMOVUPD      384(AX), Z4
-	VBROADCASTSD constants<>+272(SB), Z5
+	VBROADCASTSD constants<>+264(SB), Z5
 	VMOVUPD      192(AX), Z6
 	VBROADCASTSD constants<>+8(SB), Z7
 	VBROADCASTSD constants<>+248(SB), Z8
@@ -3371,7 +3833,7 @@ source:
 	VFMADD213PD  Z22, Z20, Z22
 	VADDPD       Z22, Z17, Z17
 	VADDPD       Z17, Z25, Z17
-	VBROADCASTSD constants<>+272(SB), Z20
+	VBROADCASTSD constants<>+264(SB), Z20
 	VMULPD       Z20, Z17, Z20
 	VCMPPD       $0x01, Z20, Z24, K1
 	VMOVUPD      192(AX), Z20
@@ -3416,7 +3878,7 @@ TEXT ·exponentialOneWayProductAVX512(SB), NOSPLIT, $0-64
 	VMOVUPD      256(AX), Z2
 	VMOVUPD      320(AX), Z3
 	VMOVUPD      384(AX), Z4
-	VBROADCASTSD constants<>+272(SB), Z5
+	VBROADCASTSD constants<>+264(SB), Z5
 	VMOVUPD      192(AX), Z6
 	VBROADCASTSD constants<>+8(SB), Z7
 	VBROADCASTSD constants<>+248(SB), Z8
@@ -3623,7 +4085,7 @@ source:
 	VFMADD213PD  Z22, Z20, Z22
 	VADDPD       Z22, Z17, Z17
 	VADDPD       Z17, Z25, Z17
-	VBROADCASTSD constants<>+272(SB), Z20
+	VBROADCASTSD constants<>+264(SB), Z20
 	VMULPD       Z20, Z17, Z20
 	VCMPPD       $0x01, Z20, Z24, K1
 	VMOVUPD      192(AX), Z20
@@ -3813,7 +4275,7 @@ source:
 	VFMADD213PD  Z22, Z20, Z22
 	VADDPD       Z22, Z17, Z17
 	VADDPD       Z17, Z25, Z17
-	VBROADCASTSD constants<>+272(SB), Z20
+	VBROADCASTSD constants<>+264(SB), Z20
 	VMULPD       Z20, Z17, Z20
 	VCMPPD       $0x01, Z20, Z24, K1
 	VMOVUPD      192(AX), Z20
@@ -3842,7 +4304,7 @@ source:
 	VSUBPD       Z8, Z20, Z20
 	VSUBPD       Z20, Z8, Z21
 	VPSLLQ       $0x34, Z21, Z21
-	VBROADCASTSD constants<>+264(SB), Z22
+	VBROADCASTSD constants<>+272(SB), Z22
 	VFMADD213PD  Z22, Z21, Z19
 	VBROADCASTSD constants<>+160(SB), Z21
 	VADDPD       Z21, Z19, Z21
@@ -3893,7 +4355,7 @@ TEXT ·exponentialTwoWayMomentsAVX512(SB), NOSPLIT, $0-64
 	VMOVUPD      384(AX), Z2
 	VMOVUPD      256(AX), Z3
 	VMOVUPD      320(AX), Z4
-	VBROADCASTSD constants<>+272(SB), Z5
+	VBROADCASTSD constants<>+264(SB), Z5
 	VMOVUPD      192(AX), Z6
 	VBROADCASTSD constants<>+8(SB), Z7
 	VBROADCASTSD constants<>+248(SB), Z8
@@ -4101,7 +4563,7 @@ source:
 	VADDPD       Z21, Z23, Z17
 	VADDPD       Z24, Z17, Z17
 	VADDPD       Z17, Z25, Z17
-	VBROADCASTSD constants<>+272(SB), Z20
+	VBROADCASTSD constants<>+264(SB), Z20
 	VMULPD       Z20, Z17, Z20
 	VCMPPD       $0x01, Z20, Z24, K1
 	VMOVUPD      192(AX), Z20
@@ -4146,7 +4608,7 @@ TEXT ·exponentialTwoWayProductAVX512(SB), NOSPLIT, $0-64
 	VMOVUPD      384(AX), Z2
 	VMOVUPD      256(AX), Z3
 	VMOVUPD      320(AX), Z4
-	VBROADCASTSD constants<>+272(SB), Z5
+	VBROADCASTSD constants<>+264(SB), Z5
 	VMOVUPD      192(AX), Z6
 	VBROADCASTSD constants<>+8(SB), Z7
 	VBROADCASTSD constants<>+248(SB), Z8
@@ -4353,7 +4815,7 @@ source:
 	VADDPD       Z21, Z23, Z17
 	VADDPD       Z24, Z17, Z17
 	VADDPD       Z17, Z25, Z17
-	VBROADCASTSD constants<>+272(SB), Z20
+	VBROADCASTSD constants<>+264(SB), Z20
 	VMULPD       Z20, Z17, Z20
 	VCMPPD       $0x01, Z20, Z24, K1
 	VMOVUPD      192(AX), Z20
@@ -4543,7 +5005,7 @@ source:
 	VADDPD       Z21, Z23, Z17
 	VADDPD       Z24, Z17, Z17
 	VADDPD       Z17, Z25, Z17
-	VBROADCASTSD constants<>+272(SB), Z20
+	VBROADCASTSD constants<>+264(SB), Z20
 	VMULPD       Z20, Z17, Z20
 	VCMPPD       $0x01, Z20, Z24, K1
 	VMOVUPD      192(AX), Z20
@@ -4572,7 +5034,7 @@ source:
 	VSUBPD       Z8, Z20, Z20
 	VSUBPD       Z20, Z8, Z21
 	VPSLLQ       $0x34, Z21, Z21
-	VBROADCASTSD constants<>+264(SB), Z22
+	VBROADCASTSD constants<>+272(SB), Z22
 	VFMADD213PD  Z22, Z21, Z19
 	VBROADCASTSD constants<>+160(SB), Z21
 	VADDPD       Z21, Z19, Z21

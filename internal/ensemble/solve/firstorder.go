@@ -77,13 +77,11 @@ func (f *firstOrder) advance(ctx context.Context, s *solver) (bool, error) {
 func (f *firstOrder) rescale(s *solver) {
 	clear(f.location.X)
 	clear(f.location.Gradient)
-	damping := make([]float64, s.free)
-	for i, weight := range s.Weight {
-		b := s.blockOf(i, damping)
+	s.eachBlock(func(i int, b *block, _ []float64) {
 		for c := range s.free {
 			if f.units[i*s.free+c] = 0; b[diagonal(c)] > 0 {
-				f.units[i*s.free+c] = 1 / math.Sqrt(weight*b[diagonal(c)])
+				f.units[i*s.free+c] = 1 / math.Sqrt(s.Weight[i]*b[diagonal(c)])
 			}
 		}
-	}
+	})
 }

@@ -13,16 +13,15 @@ import (
 
 // limits say, in pairs of points per sum, when a problem counts as large.
 type limits struct {
-	// Above twoLevel, steps come from a coarse problem of at most cells points a side.
+	// Above twoLevel, steps come from a coarse problem.
 	twoLevel float64
-	cells    int
 	// Above approximate, sums come from a skeleton, and above sampled the result is checked on a sample.
 	approximate, sampled float64
 	// Above affordable, exact sums are no way out when those devices fail.
 	affordable float64
 }
 
-var defaultLimits = limits{twoLevel: 6e6, cells: 1000, approximate: 2e8, sampled: 1e9, affordable: 2e10}
+var defaultLimits = limits{twoLevel: 5e5, approximate: 1e7, sampled: 4e8, affordable: 2e10}
 
 const (
 	// staleError is the error above which a step moves the points too far to keep their cells and landmarks.
@@ -48,6 +47,12 @@ func (s *solver) scaleUp(l limits) {
 		limits: l, stale: true, accuracy: max(s.tolerance*1e-3, 1e-13),
 		twoLevel: s.Pairs() > l.twoLevel, approximate: s.Pairs() > l.approximate,
 	}
+	s.lenient = !s.large.twoLevel && s.mayNeglectLinks()
+}
+
+// cellLimit is the most cells a side. More cells make each step dearer, and the steps fewer.
+func (s *solver) cellLimit() int {
+	return int(min(max(4*math.Sqrt(float64(s.Len()/len(s.Sides()))), 200), 1500))
 }
 
 // scaleDown falls back on exact sums and exact Newton steps.
@@ -56,7 +61,7 @@ func (s *solver) scaleDown() error {
 		return fault.TooLargef("TOO_MANY_CLASSES",
 			"the constraints have %d distinct values that are too unlike each other for approximate sums, and too many for exact ones", s.Len())
 	}
-	s.large = largeState{limits: s.large.limits}
+	s.large, s.lenient = largeState{limits: s.large.limits}, s.mayNeglectLinks()
 	return nil
 }
 
@@ -86,7 +91,7 @@ func (s *solver) sumMoments(ctx context.Context) error {
 func (s *solver) recluster(ctx context.Context, t []float64) (err error) {
 	l := &s.large
 	l.stale, l.skeleton = false, nil
-	if l.cells, err = s.sums.Cluster(ctx, t, l.limits.cells, l.cells); err == nil && l.cells == nil {
+	if l.cells, err = s.sums.Cluster(ctx, t, s.cellLimit(), l.cells); err == nil && l.cells == nil {
 		return s.scaleDown()
 	}
 	return err
@@ -105,7 +110,7 @@ func (s *solver) sumBySkeleton(ctx context.Context) (err error) {
 
 // coarseStart improves a start by solving the problem in which nodes with nearly equal starts are merged.
 func (s *solver) coarseStart(ctx context.Context, start []float64) error {
-	cells, err := s.sums.Cluster(ctx, start, s.large.limits.cells, nil)
+	cells, err := s.sums.Cluster(ctx, start, s.cellLimit(), nil)
 	if err != nil || cells == nil {
 		return err
 	}
@@ -129,6 +134,7 @@ func (s *solver) coarseStart(ctx context.Context, start []float64) error {
 func (s *solver) advanceTwoLevel(ctx context.Context, idle int) (bool, error) {
 	cells := s.large.cells
 	coarse := newSolver(s.coarsen(cells), s.goal)
+	coarse.steps = s.steps
 	copy(coarse.t, cells.Mean(s.t, s.free))
 	if err := coarse.evaluate(ctx); err != nil {
 		return false, err
@@ -136,15 +142,17 @@ func (s *solver) advanceTwoLevel(ctx context.Context, idle int) (bool, error) {
 	inside := !math.IsInf(coarse.err, 1)
 	gradient := cells.Mean(s.gradient, s.free)
 	copy(coarse.gradient, gradient)
+	coarse.balance(coarse.gradient)
 	if inside {
 		if err := coarse.newtonStep(ctx, coarse.step, max(0.01*coarse.relative(gradient), s.tolerance/20)); err != nil {
 			return false, err
 		}
 	}
 
-	blocks, damping := make([]block, coarse.Len()), make([]float64, s.free)
-	for i, cell := range cells.Of {
-		b, share := s.blockOf(i, damping), s.Weight[i]/coarse.Weight[cell]
+	blocks := make([]block, coarse.Len())
+	s.eachBlock(func(i int, b *block, _ []float64) {
+		cell := cells.Of[i]
+		share := s.Weight[i] / coarse.Weight[cell]
 		for k, value := range b[:diagonal(s.free-1)+1] {
 			blocks[cell][k] += share * value
 		}
@@ -152,7 +160,7 @@ func (s *solver) advanceTwoLevel(ctx context.Context, idle int) (bool, error) {
 		step := s.step[i*s.free : (i+1)*s.free]
 		copy(step, s.gradient[i*s.free:])
 		b.solve(step)
-	}
+	})
 	for cell := range blocks { // the coarse step replaces what the blocks do to the cell as a whole
 		blocks[cell].factor(s.free)
 		blocks[cell].solve(gradient[cell*s.free : (cell+1)*s.free])

@@ -10,8 +10,12 @@ import (
 	"github.com/graphodds/graphodds/internal/ensemble/pairsum"
 )
 
-// maxOddsStep bounds the step in a logarithm that one node's own residual asks for.
-const maxOddsStep = 4
+const (
+	// longestStep bounds the step in a logarithm that one node's own residual asks for.
+	longestStep = 4
+	// earlySteps is the number of steps for which rates are damped too.
+	earlySteps = 6
+)
 
 // diagonal returns the place of entry (c, c) in the rows of a lower triangle.
 func diagonal(c int) int { return c * (c + 3) / 2 }
@@ -56,45 +60,60 @@ func (b *block) solve(x []float64) {
 	}
 }
 
-// blockOf returns point i's diagonal block of the Hessian, and writes the
-// damping that it added to the block's diagonal.
+// eachBlock visits every point's diagonal block of the Hessian, and the damping
+// that was added to the block's diagonal. It overwrites s.base.
 //
 // Far from the solution a node's variance can be much smaller than it will be
 // there, and its step so long that it holds all the others back. The damping
 // shortens that node's step alone, and is 0 once its mean is near its target.
-func (s *solver) blockOf(i int, damping []float64) (b block) {
-	moments := s.moments[i*s.Law.Moments() : (i+1)*s.Law.Moments()]
-	for c, kind := range s.Law.Kinds {
-		at := i*s.free + c
-		if damping[c] = 0; s.scale[at] == 0 {
-			continue
-		}
-		for k := range c + 1 {
-			if s.scale[at-c+k] > 0 {
-				b[diagonal(c)-c+k] = moments[s.free+diagonal(c)-c+k]
+func (s *solver) eachBlock(visit func(i int, b *block, damping []float64)) {
+	// room is the longest step that a residual may ask for. Limiting it to the
+	// slack helps at first, but would later keep a point from moving with its nearest partner.
+	room, early := s.base, s.bounded() && s.steps < earlySteps
+	if early {
+		s.sums.EachEdge(s.t, func(e pairsum.Edge) { room[e.At] = longestStep * e.Slack })
+	}
+	b, damping, width := &s.newton.block, s.newton.blockDamping[:s.free], s.Law.Moments()
+	for i := range s.Len() {
+		*b = block{}
+		covariance := s.moments[i*width+s.free : (i+1)*width]
+		for c, kind := range s.Law.Kinds {
+			at := i*s.free + c
+			if damping[c] = 0; s.scale[at] == 0 {
+				continue
+			}
+			for k := range c + 1 {
+				if s.scale[at-c+k] > 0 {
+					b[diagonal(c)-c+k] = covariance[diagonal(c)-c+k]
+				}
+			}
+			least := 0.0
+			if kind != pairsum.Rate {
+				least = math.Abs(s.gradient[at]) / longestStep
+			}
+			if early && kind != pairsum.Odds && -s.gradient[at] > least*room[at] {
+				least = -s.gradient[at] / room[at]
+			}
+			if variance := b[diagonal(c)]; variance < least {
+				b[diagonal(c)], damping[c] = least, least-variance
 			}
 		}
-		variance := max(b[diagonal(c)], 0)
-		wanted := variance
-		if kind != pairsum.Odds && s.target[at] > 2*moments[c] && moments[c] > 0 {
-			wanted *= s.target[at]/moments[c] - 1 // a weight is nearly linear in 1 / rate
-		}
-		if kind != pairsum.Rate {
-			wanted = max(wanted, math.Abs(s.gradient[at])/maxOddsStep)
-		}
-		b[diagonal(c)], damping[c] = wanted, wanted-variance
+		visit(i, b, damping)
 	}
-	return b
 }
 
 // newtonSpace is the memory of conjugate gradients.
 type newtonSpace struct {
 	blocks                                        []block
 	damping, residual, scaled, direction, product []float64
+
+	// These are lent to the visitor of eachBlock.
+	block        block
+	blockDamping [pairsum.MaxFree]float64
 }
 
 // accuracyOfStep returns the relative residual at which a Newton step is as good as exact.
-func (s *solver) accuracyOfStep() float64 { return max(min(0.1, s.err)*s.err, s.aim()/2) }
+func (s *solver) accuracyOfStep() float64 { return max(min(0.03, s.err)*s.err, s.aim()/2) }
 
 // newtonStep solves Hessian x step = -gradient by conjugate gradients,
 // preconditioned with the diagonal blocks, until the relative residual is at most accuracy.
@@ -107,6 +126,7 @@ func (s *solver) newtonStep(ctx context.Context, step []float64, accuracy float6
 	clear(step)
 	floats.ScaleTo(w.residual, -1, s.gradient)
 	size, last := s.precondition(), math.Inf(1)
+	exhausted := 1e-26 * size // from here on the residual is rounding
 	copy(w.direction, w.scaled)
 	for iteration := range min(20+4*len(step), 2000) {
 		if err := s.sums.Product(ctx, w.direction, w.product); err != nil {
@@ -130,26 +150,39 @@ func (s *solver) newtonStep(ctx context.Context, step []float64, accuracy float6
 			break
 		}
 		floats.AddScaled(step, length, w.direction)
-		if left <= accuracy {
+		if left <= accuracy || s.outOfTime() {
 			break
 		}
 		previous := size
-		size, last = s.precondition(), left
+		if size, last = s.precondition(), left; size < exhausted {
+			break
+		}
 		floats.AddScaledTo(w.direction, w.scaled, size/previous, w.direction)
 	}
+	s.removeDrift(step)
 	return ctx.Err()
+}
+
+// removeDrift takes out of a step any move along a gauge, which would change no
+// pair and only cost precision. The points of highest variance move least.
+func (s *solver) removeDrift(step []float64) {
+	for _, g := range s.gauges {
+		s.recentre(g, step, s.variance)
+	}
 }
 
 func (s *solver) prepareNewton() *newtonSpace {
 	w := &s.newton
 	if w.blocks == nil {
 		vectors := ensemble.Columns[float64](5, len(s.t))
-		*w = newtonSpace{make([]block, s.Len()), vectors[0], vectors[1], vectors[2], vectors[3], vectors[4]}
+		w.blocks = make([]block, s.Len())
+		w.damping, w.residual, w.scaled, w.direction, w.product = vectors[0], vectors[1], vectors[2], vectors[3], vectors[4]
 	}
-	for i := range w.blocks {
-		w.blocks[i] = s.blockOf(i, w.damping[i*s.free:])
-		w.blocks[i].factor(s.free)
-	}
+	s.eachBlock(func(i int, b *block, damping []float64) {
+		b.factor(s.free)
+		w.blocks[i] = *b
+		copy(w.damping[i*s.free:], damping)
+	})
 	return w
 }
 

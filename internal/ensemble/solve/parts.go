@@ -45,7 +45,10 @@ var parts = [...][]part{
 		{law: pairsum.ExponentialTwoWay, sides: [][]int{{5, 0, 1, 2}, {6, 1, 0, 2}}, degrees: []int{2, 2}},
 	},
 	// Gravity's two strengths are listed twice, so that its columns line up with those of DCReM.
-	ensemble.Gravity: {{law: pairsum.Bernoulli, sides: directedLinks.sides, tied: true}, directedWeights},
+	ensemble.Gravity: {
+		{law: pairsum.Bernoulli, sides: directedLinks.sides, tied: true},
+		{law: pairsum.ExponentialStrict, sides: directedWeights.sides, degrees: directedWeights.degrees},
+	},
 }
 
 // table is a fit in the making, with one constraint for each parameter.

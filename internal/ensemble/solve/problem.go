@@ -122,10 +122,8 @@ func (t *table) tiersOf(p *part, q *problem, at *placement) []int32 {
 	case p.degrees != nil: // an earlier part found them
 		tierOf = func(side, _, point int) int32 { return t.Tiers[side][at.nodes[point]] }
 	case p.tied:
-		if t.Links < possibleLinks(&t.Constraints) {
-			return nil
-		}
-		tierOf = func(_, _, _ int) int32 { return 1 }
+		room := gravityRoom(&t.Constraints)
+		tierOf = func(_, _, point int) int32 { return room.tier(int(at.nodes[point]), t.Links) }
 	default:
 		degrees := ensemble.Columns[float64](len(p.sides), len(at.classes.First))
 		at.each(func(side, class, point int) { degrees[side][class] = q.target[point*q.free] })
@@ -205,36 +203,21 @@ func (q *problem) eachChoice(visit func(i int, open, certain float64)) {
 	}
 }
 
-// total adds up the targets of parameter c over a span of points.
-func (q *problem) total(span pairsum.Span, c int) (sum float64) {
-	for i := span.Start; i < span.End; i++ {
-		sum += q.Weight[i] * q.target[i*q.free+c]
+// mayNeglectLinks reports whether some given link could be less likely than [ensemble.Negligible].
+func (q *problem) mayNeglectLinks() bool {
+	if q.Law.Given == 0 || q.Law == pairsum.ExponentialStrict {
+		return false
 	}
-	return sum
-}
-
-// balance removes the rounding by which the totals sent and received differ,
-// since F has no minimum otherwise. It returns the largest relative change.
-func (q *problem) balance() (change float64) {
-	even := func(senders pairsum.Span, out int, receivers pairsum.Span, in int) {
-		sent, received := q.total(senders, out), q.total(receivers, in)
-		if math.Abs(sent-received) <= 1e-14*sent {
-			return
-		}
-		change = max(change, math.Abs(sent/received-1))
-		for i := receivers.Start; i < receivers.End; i++ {
-			q.target[i*q.free+in] *= sent / received
+	lowest, highest := 0.0, 0.0
+	for _, logOdds := range q.Given {
+		if !math.IsInf(logOdds, -1) {
+			lowest, highest = min(lowest, logOdds), max(highest, logOdds)
 		}
 	}
-	side := q.Sides()[0]
-	if q.Law.Mirrored {
-		even(side.Rows, 0, side.Rows, 1)
-	} else if q.Split > 0 && !q.tied {
-		for c := range q.free {
-			even(side.Rows, c, side.Sources, c)
-		}
+	if q.Law.Given == 1 { // no other state competes with the link
+		highest = 0
 	}
-	return change
+	return math.Exp(2*(lowest-highest))/4 < ensemble.Negligible
 }
 
 // relative returns the largest relative error in a vector of residuals, or +Inf if one is NaN.

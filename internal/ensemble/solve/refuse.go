@@ -7,7 +7,6 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/graphodds/graphodds/internal/ensemble"
 	"github.com/graphodds/graphodds/internal/ensemble/pairsum"
 	"github.com/graphodds/graphodds/internal/fault"
 )
@@ -163,25 +162,4 @@ func (t *table) nameNodes(member func(i int) bool) string {
 		return fmt.Sprintf("nodes %s and %d more", strings.Join(names, ", "), count-shown)
 	}
 	return "nodes " + strings.Join(names, ", ")
-}
-
-// possibleLinks counts the ordered pairs from a node with out-strength to another with in-strength.
-func possibleLinks(c *ensemble.Constraints) float64 {
-	var senders, receivers, both float64
-	for i, out := range c.Observed[0] {
-		sends, receives := math.Ceil(min(out, 1)), math.Ceil(min(c.Observed[1][i], 1))
-		senders, receivers, both = senders+sends, receivers+receives, both+sends*receives
-	}
-	return senders*receivers - both
-}
-
-func (t *table) checkLinkCount() error {
-	most := possibleLinks(&t.Constraints)
-	if t.Links > most {
-		return impossible("%v links are asked for, but the nodes with strength have room for only %v", t.Links, most)
-	}
-	if t.Links < smallestConstraint && most > 0 {
-		return impossible("%s needs the number of links, and %v cannot carry the strengths", t.Model, t.Links)
-	}
-	return nil
 }

@@ -22,16 +22,19 @@ const (
 // It never looks at F itself, whose changes drown in rounding long before the
 // error reaches the tolerance. F is convex, so it has fallen wherever the slope is still negative.
 func (s *solver) search(ctx context.Context, length, curvature float64) (bool, error) {
-	initial, startError := s.dot(s.gradient, s.step), s.err
-	if !(initial < 0) {
+	copy(s.base, s.t)
+	line, startError := s.lineAlong(s.step, length), s.err
+	if !(line.slope < 0) {
 		return false, nil
 	}
-	copy(s.base, s.t)
-	longest := length
-	if s.method != nil {
-		longest *= 1e6
+	if s.method == nil && s.bounded() {
+		s.bend()
+		// A full bent step promises less than a full straight one, but keeps more of its promise.
+		if bent := s.lineAlong(s.bent, length); bent.slope*bent.longest < 0.3*line.slope*line.longest {
+			s.step, s.bent, line = s.bent, s.step, bent
+		}
 	}
-	longest, reach := s.longestStep(longest)
+	initial, longest, reach := line.slope, line.longest, line.reach
 	length = min(length, longest)
 
 	type trial struct{ length, slope float64 }
@@ -61,26 +64,60 @@ func (s *solver) search(ctx context.Context, length, curvature float64) (bool, e
 	return !slices.Equal(s.t, s.base), err
 }
 
-// longestStep shortens a length so that it stays inside the domain and changes
-// no logarithm wildly. It also returns the largest change per unit of length.
-func (s *solver) longestStep(length float64) (longest, reach float64) {
-	size := 0.0
+// bend derives s.bent from s.step. It overwrites s.t.
+func (s *solver) bend() {
+	if s.bent == nil {
+		s.bent = make([]float64, len(s.step))
+	}
+	s.sums.Bend(s.base, s.step, s.bent, s.t)
+	if s.Law != pairsum.Mixed {
+		return
+	}
+	for i := range s.Len() { // adjust the odds, so that the degree still goes where the straight step sent it
+		if covariance := s.moments[i*s.Law.Moments()+2:]; covariance[0] > 0 && s.scale[2*i] > 0 {
+			s.bent[2*i] += covariance[1] / covariance[0] * (s.step[2*i+1] - s.bent[2*i+1])
+		}
+	}
+}
+
+// line is what is known of a direction before any trial.
+type line struct {
+	slope   float64
+	longest float64 // the length that stays inside the domain and changes no logarithm wildly
+	reach   float64 // the largest change in a logarithm per unit of length
+}
+
+// lineAlong surveys a step from s.base. Only first-order methods may go beyond the length given. It overwrites s.t.
+func (s *solver) lineAlong(step []float64, length float64) line {
+	l, size := line{slope: s.dot(s.gradient, step)}, 0.0
+	if !(l.slope < 0) {
+		return l
+	}
 	for c, kind := range s.Law.Kinds {
-		for at := c; at < len(s.t) && kind != pairsum.Rate; at += s.free {
-			if change := math.Abs(s.step[at]); change > 0 {
-				reach, size = max(reach, change), max(size, math.Abs(s.t[at]))
+		for at := c; at < len(step) && kind != pairsum.Rate; at += s.free {
+			change, value := math.Abs(step[at]), math.Abs(s.base[at])
+			if change > l.reach {
+				l.reach = change
+			}
+			if value > size && change > 0 {
+				size = value
 			}
 		}
 	}
-	longest = min(length, (10+size)/reach)
-	if s.lenient || !slices.ContainsFunc(s.Law.Kinds, func(kind pairsum.Kind) bool { return kind != pairsum.Odds }) {
-		return longest, reach
+	if s.method != nil {
+		length *= 1e6
 	}
-	if edge := s.sums.Limit(s.base, s.step, longest/toEdge, s.t); edge < longest/toEdge {
-		longest = toEdge * edge
+	l.longest = min(length, (10+size)/l.reach)
+	if s.bounded() {
+		if edge := s.sums.Limit(s.base, step, l.longest/toEdge, s.t); edge < l.longest/toEdge {
+			l.longest = toEdge * edge
+		}
 	}
-	return longest, reach
+	return l
 }
+
+// bounded reports whether the solver must keep the parameters inside a domain.
+func (s *solver) bounded() bool { return !s.lenient && s.Law.Kinds[s.free-1] != pairsum.Odds }
 
 // try moves to base + length * step and returns the slope there, +Inf outside the domain.
 func (s *solver) try(ctx context.Context, length float64) (float64, error) {

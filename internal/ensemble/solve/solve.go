@@ -107,15 +107,13 @@ func (r *run) solvePart(ctx context.Context, n int) error {
 
 func (r *run) solverFor(q *problem) *solver {
 	g := r.goal
-	g.tolerance = max(g.tolerance-2*q.balance(), g.tolerance/2)
-	small := q.Pairs() <= r.limits.twoLevel
-	if r.Model == ensemble.CRWCM && q.Law == pairsum.Reciprocal && small && r.settings.Method == Newton {
+	g.tolerance = max(g.tolerance-2*q.balance(q.target), g.tolerance/2)
+	if r.Model == ensemble.CRWCM && q.Law == pairsum.Reciprocal && q.Pairs() <= r.limits.approximate && r.settings.Method == Newton {
 		// The links that the degrees forbid must end up well below ensemble.Negligible.
 		g.tolerance = min(g.tolerance, ensemble.Negligible/10/float64(r.NodeCount))
 	}
 	s := newSolver(q, g)
 	s.method = newFirstOrder(r.settings.Method, len(q.target))
-	s.lenient = r.Model == ensemble.CRWCM && small
 	s.scaleUp(r.limits)
 	return s
 }

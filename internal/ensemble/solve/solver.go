@@ -25,11 +25,14 @@ type goal struct {
 	deadline   time.Time // zero for none
 }
 
+func (g *goal) outOfTime() bool { return !g.deadline.IsZero() && !time.Now().Before(g.deadline) }
+
 // solver minimises one problem by line searches that stay inside the domain.
 type solver struct {
 	*problem
 	goal
-	sums *pairsum.Sums
+	sums   *pairsum.Sums
+	gauges []gauge
 	// method proposes steps. Newton's is nil.
 	method *firstOrder
 	// lenient leaves the domain to the kernel, which knows which links are negligible.
@@ -40,7 +43,7 @@ type solver struct {
 	// The current point. The gradient is per node: the mean minus the target.
 	t, moments, gradient []float64
 	err                  float64
-	base, step           []float64 // of the line search
+	base, step, bent     []float64 // of the line search
 
 	best      []float64
 	bestError float64
@@ -51,7 +54,7 @@ type solver struct {
 }
 
 func newSolver(q *problem, g goal) *solver {
-	s := &solver{problem: q, goal: g, sums: pairsum.New(q.Points, g.tolerance*1e-4), bestError: math.Inf(1)}
+	s := &solver{problem: q, goal: g, sums: pairsum.New(q.Points, g.tolerance*1e-3), gauges: q.findGauges(), bestError: math.Inf(1)}
 	vectors := ensemble.Columns[float64](5, len(q.target))
 	s.t, s.gradient, s.base, s.step, s.best = vectors[0], vectors[1], vectors[2], vectors[3], vectors[4]
 	s.moments = make([]float64, q.Len()*q.Law.Moments())
@@ -188,37 +191,16 @@ func (s *solver) exhausted(idle int) ensemble.Stop {
 	switch {
 	case s.steps >= s.iterations:
 		return ensemble.IterationLimit
-	case !s.deadline.IsZero() && !time.Now().Before(s.deadline):
+	case s.outOfTime():
 		return ensemble.TimeLimit
 	case s.method != nil:
 		return 0
-	case idle >= roundingPatience && s.rounding() > s.bestError/100:
+	case idle >= roundingPatience && s.rounding() > s.bestError/2:
 		return ensemble.PrecisionLimit
-	case idle >= patience || s.large.approximate && idle >= patience/5:
+	case idle >= patience, idle >= patience/5 && (s.large.approximate || s.rounding() > s.bestError/100):
 		return s.diagnose()
 	}
 	return 0
-}
-
-// diagnose says why no step helps.
-func (s *solver) diagnose() ensemble.Stop {
-	if s.rounding() > s.tolerance/100 {
-		return ensemble.PrecisionLimit
-	}
-	return ensemble.Stalled
-}
-
-// rounding returns the largest relative change in a constraint that the last bit of its parameter makes.
-func (s *solver) rounding() float64 {
-	worst := 0x1p-48 // the sums themselves are no better
-	for at, t := range s.t {
-		if i, c := at/s.free, at%s.free; s.scale[at] > 0 {
-			if change := s.moments[i*s.Law.Moments()+s.free+diagonal(c)] * math.Abs(t) * 0x1p-52 * s.scale[at]; change > worst {
-				worst = change
-			}
-		}
-	}
-	return worst
 }
 
 // advance takes one step, and reports false if there is none that helps.
@@ -227,9 +209,14 @@ func (s *solver) advance(ctx context.Context, idle int) (bool, error) {
 		return false, err
 	}
 	s.large.stale = s.err > staleError
+	if !s.large.twoLevel && s.method == nil {
+		if err := s.centre(ctx); err != nil {
+			return false, err
+		}
+	}
 	switch {
 	case s.tied:
-		step := -s.gradient[0] / max(2*s.mean(s.moments[1:], 2), math.Abs(s.gradient[0])/maxOddsStep)
+		step := -s.gradient[0] / max(2*s.mean(s.moments[1:], 2), math.Abs(s.gradient[0])/longestStep)
 		for at := range s.step {
 			s.step[at] = step
 		}

@@ -167,9 +167,9 @@ func (s *solver) repair(start, estimate []float64) {
 	}
 	// Both ends of a pair at fault are lowered, and two estimates have a negative sum.
 	var faults []int
-	s.sums.EachSlack(start, func(at int, slack float64, _ bool) {
-		if slack < minSlack {
-			faults = append(faults, at)
+	s.sums.EachEdge(start, func(e pairsum.Edge) {
+		if e.Slack < minSlack {
+			faults = append(faults, e.At)
 		}
 	})
 	for _, at := range faults {

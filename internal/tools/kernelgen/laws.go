@@ -24,15 +24,19 @@ var laws = []law{
 	},
 	{
 		name: "Exponential", doc: "is a real weight on a Bernoulli link whose parameter is given.",
-		free: []kind{rate}, given: 1, tiers: true, define: exponential,
+		free: []kind{rate}, given: 1, tiers: true, define: func(p pair) cumulants { return exponential(p, p.states(1), 0) },
+	},
+	{
+		name: "ExponentialStrict", doc: "is Exponential, but counts no link as negligible.",
+		free: []kind{rate}, given: 1, tiers: true, define: exponentialStrict,
 	},
 	{
 		name: "ExponentialOneWay", doc: "is a real weight on the first state of a given Reciprocal link.",
-		free: []kind{rate}, given: 3, define: func(p pair) cumulants { return exponentialInState(p, 0) },
+		free: []kind{rate}, given: 3, define: func(p pair) cumulants { return exponential(p, p.states(1, 2, 3), 0) },
 	},
 	{
 		name: "ExponentialTwoWay", doc: "is a real weight on the last state of a given Reciprocal link.",
-		free: []kind{rate}, given: 3, define: func(p pair) cumulants { return exponentialInState(p, 2) },
+		free: []kind{rate}, given: 3, define: func(p pair) cumulants { return exponential(p, p.states(1, 2, 3), 2) },
 	},
 }
 
@@ -89,7 +93,7 @@ func surplus(p pair) cumulants {
 	}}
 }
 
-func exponential(p pair) cumulants {
+func exponentialStrict(p pair) cumulants {
 	s := p.states(1)
 	return exponentialWeight(s.weights[0], s.total(), p.rate(0))
 }
@@ -97,8 +101,8 @@ func exponential(p pair) cumulants {
 // negligible is ensemble.Negligible, which says why such a state takes another rate.
 const negligible = 1e-8
 
-func exponentialInState(p pair, state int) cumulants {
-	s := p.states(1, 2, 3)
+// exponential is a weight on one of the given states.
+func exponential(p pair, s states, state int) cumulants {
 	row, source := p.ends(0)
 	unlikely := less(s.weights[state], mul(s.total(), constant(negligible)))
 	fallback := maximum(add(abs(row), abs(source)), constant(minGap))
