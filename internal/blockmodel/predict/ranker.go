@@ -41,8 +41,11 @@ func (r *ranker) predictor(q blockmodel.Query, diagnostics *blockmodel.Diagnosti
 }
 
 func (r *ranker) needsShortlist(k int) bool {
-	g := r.paths.g
-	return float64(pairs.NonLinkCount(g)) > shortlistSize(float64(g.NodeCount), float64(g.EdgeCount()), k)
+	return float64(pairs.NonLinkCount(r.paths.g)) > r.shortlistSize(k)
+}
+
+func (r *ranker) shortlistSize(k int) float64 {
+	return shortlistSize(float64(r.paths.g.NodeCount), float64(r.paths.g.EdgeCount()), k)
 }
 
 // stream scores count pairs, and passes their rows to yield in order.
@@ -125,7 +128,7 @@ func (r *ranker) rank(ctx context.Context, k int) (*ranking, error) {
 	source, count := pairs.All(g), g.PairCount()
 	if r.needsShortlist(k) {
 		r.report.Report(progress.Event{Phase: "shortlist"})
-		shortlist, err := r.paths.shortlist(ctx, k)
+		shortlist, err := r.paths.shortlist(ctx, r.shortlistSize(k), k)
 		if err != nil {
 			return nil, err
 		}

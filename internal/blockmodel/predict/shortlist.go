@@ -23,13 +23,13 @@ func shortlistSize(nodes, edges float64, k int) float64 {
 	return max(exhaustivePairs, 2*(nodes+edges), shortlistFactor*float64(k))
 }
 
-// shortlist returns promising non-links in order, at least k if there are that
-// many. Each node nominates, in proportion to its degree plus one, the nodes
+// shortlist returns up to about size promising non-links in order, and at least k.
+// Each node nominates, in proportion to its degree plus one, the nodes
 // with the most flow from it in two steps, and those with the most in three.
 // The opposite of every directed link is a candidate too.
-func (p *paths) shortlist(ctx context.Context, k int) ([]Pair, error) {
+func (p *paths) shortlist(ctx context.Context, size float64, k int) ([]Pair, error) {
 	g := p.g
-	quota := shortlistSize(float64(g.NodeCount), float64(g.EdgeCount()), k) / float64(2*(g.NodeCount+2*g.EdgeCount()))
+	quota := size / float64(2*(g.NodeCount+2*g.EdgeCount()))
 	pieces := make([][]uint64, (g.NodeCount+nominators-1)/nominators)
 	scouts := make([]*scout, parallel.Threads(ctx))
 	err := parallel.For(ctx, len(pieces), func(worker, piece int) error {
