@@ -78,7 +78,7 @@ To learn how far to trust a ranking on your network, run evaluate.`
 func presentLinks(out *output, reply *sdk.Reply) (outcome, error) {
 	// The table starts with the first row, so that a refused call prints no header.
 	rows := sync.OnceValue(func() *table.Writer { return out.table("source", "target", "observed", "score", "std_error") })
-	links, likeliest := reply.LinkSequence(), likeliestLinks{missingAbove: math.Inf(-1), spuriousBelow: math.Inf(1)}
+	links, likeliest := reply.LinkSequence(), newLikeliestLinks()
 	for link, err := range links.All() {
 		if err == nil {
 			err = rows().Text(link.Source).Text(link.Target).Bool(link.Observed).Float(link.Score).Float(link.StdError).EndRow()
@@ -108,6 +108,10 @@ const reportedLinks = 100
 type likeliestLinks struct {
 	kept                        sdk.LinksResult
 	missingAbove, spuriousBelow float64
+}
+
+func newLikeliestLinks() *likeliestLinks {
+	return &likeliestLinks{missingAbove: math.Inf(-1), spuriousBelow: math.Inf(1)}
 }
 
 func (l *likeliestLinks) offer(link sdk.ScoredLink) {

@@ -6,28 +6,23 @@ import (
 	"cmp"
 	"context"
 	"math"
+	"math/rand/v2"
 	"slices"
 
 	"github.com/graphodds/graphodds/internal/blockmodel"
 	"github.com/graphodds/graphodds/internal/blockmodel/pairs"
 	"github.com/graphodds/graphodds/internal/fault"
 	"github.com/graphodds/graphodds/internal/graph"
-	"github.com/graphodds/graphodds/internal/parallel"
 	"github.com/graphodds/graphodds/internal/progress"
 )
 
-const (
-	defaultErrorRate = 0.05
-	// patience is the number of rejections in a row that end a pass.
-	patience = 5
-	// maxPasses keeps the rescoring in proportion to the sampling.
-	maxPasses = 32
-)
+const defaultErrorRate = 0.05
 
 // Settings controls a reconstruction. The zero value of a field means its default.
 type Settings struct {
 	// ErrorRate is the share of the links assumed to be wrong. It caps the
-	// swaps, since beyond it they replace a real network by its model's mode.
+	// swaps, in all and in each block, since uncapped they replace a real network
+	// by its model's mode.
 	ErrorRate float64
 	// Sampling's Model must be [blockmodel.SBM].
 	Sampling blockmodel.Settings
@@ -60,19 +55,21 @@ func (s *Settings) Validate() error {
 
 // MaxSwaps returns the cap on the swaps in a graph with so many links.
 func (s *Settings) MaxSwaps(edges int64) int {
-	return int(math.Round(cmp.Or(s.ErrorRate, defaultErrorRate) * float64(edges)))
+	return int(math.Round(s.errorRate() * float64(edges)))
 }
 
-// query asks for enough candidates to outlast the rejections.
+func (s *Settings) errorRate() float64 { return cmp.Or(s.ErrorRate, defaultErrorRate) }
+
+// query asks for the rows that the swaps are likeliest to use.
 func (s *Settings) query(edges int64) blockmodel.Query {
-	return blockmodel.Query{Top: 2*s.MaxSwaps(edges) + 4*patience}
+	return blockmodel.Query{Top: s.MaxSwaps(edges) + 4*patience}
 }
 
 // Estimate returns the cost of [Run].
 func Estimate(nodes, edges int64, s Settings) blockmodel.Cost {
 	cost := blockmodel.Estimate(nodes, edges, s.Sampling, s.query(edges))
 	// The search copies each draw's counts, which are under half of a draw.
-	return blockmodel.Cost{Memory: cost.Memory + cost.Memory/2 + 64*edges, Work: 1.25 * cost.Work}
+	return blockmodel.Cost{Memory: cost.Memory + cost.Memory/2 + 128*(edges+sampledPerSwap*int64(s.MaxSwaps(edges))), Work: 1.25 * cost.Work}
 }
 
 // Run swaps the least reliable link for the most reliable non-link, keeps the
@@ -90,8 +87,11 @@ func Run(ctx context.Context, g *graph.Graph, s Settings, report progress.Func) 
 		return nil, err
 	}
 	report.Report(progress.Event{Phase: "swap"})
-	search := &search{Result: Result{MaxSwaps: s.MaxSwaps(edges), Posterior: posterior}, report: report}
-	if search.missing, search.spurious, err = posterior.Top(ctx, query.Top); err != nil {
+	search := &search{
+		Result: Result{MaxSwaps: s.MaxSwaps(edges), Posterior: posterior}, report: report,
+		lossRate: s.errorRate(), gainRate: s.errorRate() * float64(edges) / float64(g.PairCount()),
+	}
+	if err := search.gather(ctx, g, query.Top, rand.New(rand.NewPCG(s.Sampling.Seed, 0))); err != nil {
 		return nil, err
 	}
 	if search.network, err = newNetwork(ctx, posterior.Draws()); err != nil {
@@ -115,68 +115,4 @@ func (r *Result) Links(g *graph.Graph) []blockmodel.Pair {
 	}
 	slices.SortFunc(links, pairs.Compare)
 	return links
-}
-
-// search holds the candidates not yet swapped, each list with its best first.
-type search struct {
-	Result
-	network           *network
-	missing, spurious []blockmodel.Row
-	report            progress.Func
-}
-
-func (s *search) run(ctx context.Context) (err error) {
-	for range maxPasses {
-		before := len(s.Swaps)
-		if err := s.pass(ctx); err != nil || len(s.Swaps) == before || len(s.Swaps) == s.MaxSwaps {
-			return err
-		}
-		if s.missing, err = s.rescore(ctx, s.missing, -1); err != nil {
-			return err
-		}
-		if s.spurious, err = s.rescore(ctx, s.spurious, 1); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// pass tries the candidates in order, and takes those that it swaps off the lists.
-func (s *search) pass(ctx context.Context) error {
-	tried, rejected := 0, 0
-	for run := 0; tried < min(len(s.missing), len(s.spurious)) && run < patience && len(s.Swaps) < s.MaxSwaps; tried++ {
-		if err := ctx.Err(); err != nil {
-			return err
-		}
-		removed, added := s.spurious[tried], s.missing[tried]
-		if gain, kept := s.network.trySwap(removed.Pair, added.Pair); kept {
-			s.Swaps, run = append(s.Swaps, Swap{removed, added, gain}), 0
-			s.report.Report(progress.Event{Phase: "swap", Fraction: float64(len(s.Swaps)) / float64(s.MaxSwaps)})
-			continue
-		}
-		s.spurious[rejected], s.missing[rejected] = removed, added
-		rejected++
-		run++
-	}
-	s.missing, s.spurious = slices.Delete(s.missing, rejected, tried), slices.Delete(s.spurious, rejected, tried)
-	return nil
-}
-
-// rescore orders rows by sign times their reliability in the current network.
-func (s *search) rescore(ctx context.Context, rows []blockmodel.Row, sign float64) ([]blockmodel.Row, error) {
-	scores := make([]float64, len(rows))
-	err := parallel.For(ctx, len(rows), func(_, i int) error {
-		scores[i] = sign * s.network.linkReliability(rows[i].Pair)
-		return nil
-	})
-	order := make([]int, len(rows))
-	for i := range order {
-		order[i] = i
-	}
-	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(scores[a], scores[b]) })
-	sorted := make([]blockmodel.Row, len(rows))
-	for i, from := range order {
-		sorted[i] = rows[from]
-	}
-	return sorted, err
 }
