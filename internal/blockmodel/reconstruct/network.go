@@ -103,12 +103,12 @@ func (n *network) linkReliability(p blockmodel.Pair) (sum float64) {
 
 // room returns how many more links the block of a pair may gain (sign 1) or lose
 // (sign -1), on average over the draws. Errors come at a rate for each link of
-// the block or each pair, and may be two standard deviations above their mean.
+// the block or each pair, and may be one standard deviation above their mean.
 func (n *network) room(p blockmodel.Pair, sign, perLink, perPair float64) (sum float64) {
 	for i := range n.draws {
 		change, pairs, links := n.block(i, p)
 		expected := perLink*(links+1) + perPair*pairs
-		sum += expected + 2*math.Sqrt(expected) - sign*float64(*change)
+		sum += expected + math.Sqrt(expected) - sign*float64(*change)
 	}
 	return sum / float64(len(n.draws))
 }

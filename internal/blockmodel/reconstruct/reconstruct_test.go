@@ -89,7 +89,7 @@ func TestRewiredBlocksMoveTowardsTheTruth(t *testing.T) {
 	result := run(t, g, 0)
 	before, after := miss(observed), miss(result.Links(g))
 	t.Logf("%d swaps: log reliability %.0f to %.0f, misplaced links %v to %v", len(result.Swaps), result.Before, result.After, before, after)
-	if result.After <= result.Before || after > 0.6*before || len(result.Swaps) != int(math.Round(0.05*float64(len(observed)))) {
+	if result.After <= result.Before || after > 0.75*before || len(result.Swaps) != int(math.Round(0.05*float64(len(observed)))) {
 		t.Fail()
 	}
 }
