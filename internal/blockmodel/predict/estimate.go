@@ -32,8 +32,8 @@ func Estimate(nodes, edges int64, s Settings, q blockmodel.Query) blockmodel.Cos
 	if s.Method == Stacked {
 		_, most := learnerCounts(nodes, edges, s.Sampling)
 		learners, one := float64(most), estimateLearner(nodes, edges)
-		// A thinned draw keeps one of its two tables, and its groups squared are about the nodes plus links.
-		draw := 256 + 2*n + 4*min(n*n, 256+n+m, chain.MaxGroups*chain.MaxGroups)
+		// A thinned draw keeps one of its two tables, and its groups squared stay under a quarter of the nodes plus links.
+		draw := 256 + 2*n + 4*min(n*n, 1024+(n+m)/4, chain.MaxGroups*chain.MaxGroups)
 		memory += min(threads, learners)*float64(one.Memory) + learners*2*foldCount*foldDraws*draw
 		work += learners * (one.Work + 1e-7*scored)
 	}
