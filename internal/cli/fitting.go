@@ -3,6 +3,8 @@ package cli
 import (
 	"bufio"
 	"fmt"
+	"os"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"time"
@@ -119,11 +121,21 @@ func (s *graphSource) readEither(path string) (*sdk.Graph, *sdk.Fit, error) {
 		return nil, nil, fmt.Errorf("%s: %w", displayName(path), err)
 	case fit == nil:
 		graph, err := s.decodeGraph(path, buffered)
+		collectSooner(graph)
 		return graph, nil, err
 	case s.layout.given() != "":
 		return nil, nil, usagef("%s says how to read a graph file, but %s is a saved fit", s.layout.given(), displayName(path))
 	}
+	collectSooner(fit.Graph)
 	return fit.Graph, fit, nil
+}
+
+// collectSooner keeps the peak memory for a large graph near what is in use,
+// instead of twice that. Its arrays hold no pointers, so collecting costs little.
+func collectSooner(graph *sdk.Graph) {
+	if len(graph.GetColumns().GetSources()) > 1<<21 && os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(30)
+	}
 }
 
 // readObserved returns the graph in a graph file or in a saved fit.
