@@ -1,5 +1,4 @@
-// Package compare ranks models of the same data by their information criteria
-// (Burnham and Anderson, 2004, doi:10.1177/0049124104268644).
+// Package compare ranks models of the same data by their information criteria.
 package compare
 
 import (

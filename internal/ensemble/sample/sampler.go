@@ -4,7 +4,7 @@
 // The possible links are split into blocks whose probabilities are nearly
 // equal. Within a block, candidates are found by geometric skips under the
 // block's largest probability, and each is kept with the ratio of its own to
-// that bound (Miller and Hagberg, 2011, doi:10.1007/978-3-642-21286-4_10).
+// that bound (Miller and Hagberg, 2011).
 // All that is known of a model is its [ensemble.Dyad].
 package sample
 
