@@ -242,7 +242,7 @@ func (o *output) noteGraph(s *sdk.GraphSummary) {
 		size += "; weights ignored"
 	case weightsUsed || s.GetTotalWeight() != float64(s.GetEdges()):
 		weightsUsed = true
-		size += fmt.Sprintf(", total weight %.12g", s.GetTotalWeight())
+		size += fmt.Sprintf(", total weight %.15g", s.GetTotalWeight())
 	}
 	o.note("%s", size)
 	merging := map[bool]string{true: "adding their weights", false: "counting each pair once"}

@@ -154,6 +154,10 @@ func (s *splitter) splitFields(data []byte, atEOF bool) (end, breaks int, err er
 	fields := s.row.fields
 	for {
 		end = s.skipBlanks(data, end)
+		if len(fields) >= 2 && s.delimiter == ' ' && bytes.HasPrefix(data[end:], []byte("# ")) && strings.Contains(s.markers, "#") {
+			end += lineEnd(data[end:])
+			break
+		}
 		var field []byte
 		quoted := false
 		if end < len(data) && data[end] == '"' {
