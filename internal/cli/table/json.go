@@ -55,7 +55,8 @@ func (o *objects) row(cells []cell) error {
 			data = append(data, c.digits...)
 		}
 	}
-	o.data, o.started = append(data, '}'), true
+	data = append(data, '}')
+	o.data, o.started = data, true
 	return o.flush(flushBytes)
 }
 
