@@ -22,8 +22,9 @@ type workload struct {
 	read  func(*sdk.Reply) error
 }
 
+// reliabilityRun takes about ten seconds on one core.
 func reliabilityRun() workload {
-	call := sdk.LinksCall(planted(1500, 9000, 1), sdk.Seed(1), sdk.TargetError(1e-9), sdk.MaxRounds(13))
+	call := sdk.LinksCall(planted(3000, 18000, 1), sdk.Seed(1), sdk.TargetError(1e-9), sdk.MaxRounds(20))
 	return workload{[]*sdk.Call{call}, func(reply *sdk.Reply) error { _, err := reply.Links(); return err }}
 }
 
