@@ -2,12 +2,14 @@ package serve
 
 import (
 	"context"
+	"math"
 	"net"
 	"strconv"
 	"sync"
 	"sync/atomic"
 
 	"google.golang.org/grpc"
+	"google.golang.org/grpc/keepalive"
 	"google.golang.org/grpc/metadata"
 	"google.golang.org/grpc/test/bufconn"
 	"google.golang.org/protobuf/proto"
@@ -42,6 +44,8 @@ func InProcess(services ...rpc.Service) (client *sdk.Client, stop func(), err er
 	client, err = sdk.Dial("passthrough:///localhost", sdk.WithRetries(0), sdk.WithGRPC(
 		grpc.WithContextDialer(func(ctx context.Context, _ string) (net.Conn, error) { return listener.DialContext(ctx) }),
 		grpc.WithStreamInterceptor(requests.intercept),
+		// No pings: there is no peer to lose, and a suspended process would miss their answers.
+		grpc.WithKeepaliveParams(keepalive.ClientParameters{Time: math.MaxInt64}),
 	))
 	if err != nil {
 		server.Stop()

@@ -3,9 +3,11 @@ package serve_test
 import (
 	"context"
 	"log/slog"
+	"net"
 	"strings"
 	"sync/atomic"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/spf13/pflag"
@@ -13,6 +15,7 @@ import (
 	"google.golang.org/grpc/codes"
 	healthpb "google.golang.org/grpc/health/grpc_health_v1"
 	"google.golang.org/grpc/metadata"
+	"google.golang.org/grpc/test/bufconn"
 
 	"github.com/graphodds/graphodds/internal/fault"
 	"github.com/graphodds/graphodds/internal/parallel"
@@ -182,4 +185,26 @@ func TestExtensionSeesTheCertificateOfItsCaller(t *testing.T) {
 	if got := strings.Join(extension.events, " "); got != "start drain close" {
 		t.Errorf("the extension saw %q", got)
 	}
+}
+
+// The clock here is simulated, which needs a listener in memory.
+func TestQuietStreamOutlastsPingsAndConnectionAge(t *testing.T) {
+	services := fake(rpc.Cost{}, func(ctx context.Context, _ *request, _ *stream) error {
+		time.Sleep(3 * time.Hour)
+		return ctx.Err()
+	})
+	synctest.Test(t, func(t *testing.T) {
+		expect(t, finish(open(t.Context(), t, inProcess(t, services), &request{})), codes.OK, "")
+	})
+	synctest.Test(t, func(t *testing.T) {
+		server, err := serve.New(t.Context(), serve.Config{Services: services})
+		if err != nil {
+			t.Fatal(err)
+		}
+		listener := bufconn.Listen(1 << 16)
+		go func() { _ = server.Serve(t.Context(), listener) }()
+		client := servetest.Dial(t, "passthrough:///localhost", sdk.WithGRPC(
+			grpc.WithContextDialer(func(ctx context.Context, _ string) (net.Conn, error) { return listener.DialContext(ctx) })))
+		expect(t, finish(open(t.Context(), t, client, &request{})), codes.OK, "")
+	})
 }
