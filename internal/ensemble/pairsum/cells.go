@@ -10,7 +10,7 @@ const (
 	// hubsApart is how many of the largest values of each parameter get cells of their own.
 	hubsApart = 8
 	// finestCell is the first width tried for a cell, in logarithms, and coarsestCell the last.
-	finestCell, coarsestCell = 0.04, 64
+	finestCell, coarsestCell = 0.04, 8
 )
 
 // Cells group the points whose parameters are close. The cells of the first side come first.

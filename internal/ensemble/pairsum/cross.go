@@ -2,6 +2,7 @@ package pairsum
 
 import (
 	"context"
+	"errors"
 	"math"
 	"math/rand/v2"
 
@@ -9,10 +10,10 @@ import (
 )
 
 const (
-	// candidatesPerCell is how many points of a cell may become landmarks.
-	candidatesPerCell = 3
-	// maxRank bounds the number of landmarks.
-	maxRank = 1200
+	// At first candidatesPerCell points of each cell may become landmarks, and one in candidatesPerLandmark does.
+	candidatesPerCell, candidatesPerLandmark = 3, 8
+	// maxRank bounds the number of landmarks, and from maxCandidates on their sample grows no more.
+	maxRank, maxCandidates = 1000, 12_000
 	// negligibleSum is above the floor that the wide kernels put under a zero.
 	negligibleSum = 1e-100
 )
@@ -66,14 +67,31 @@ type cross struct {
 	signs, residuals [3][]float64
 }
 
-// choose picks the landmarks of one side from a sample of the cells.
-func (k *Skeleton) choose(ctx context.Context, q quantity, side Side) (marks landmarks, err error) {
-	s := k.sums
-	rows, _ := k.cells.sample(side.Rows, candidatesPerCell, k.variant)
-	sources, weights := k.cells.sample(side.Sources, candidatesPerCell, k.variant)
+// choose picks the landmarks of one side from a sample of the cells. They fit
+// the other points only if they are few next to the sample, so it grows until they are.
+func (k *Skeleton) choose(ctx context.Context, q quantity, side Side) (landmarks, error) {
+	points := side.Rows.Len() - len(within(k.cells.apart, side.Rows)) + side.Sources.Len() - len(within(k.cells.apart, side.Sources))
+	for perCell := candidatesPerCell; ; perCell *= 3 {
+		rows, _ := k.cells.sample(side.Rows, perCell, k.variant)
+		sources, weights := k.cells.sample(side.Sources, perCell, k.variant)
+		limit := min(len(rows), len(sources)) / candidatesPerLandmark
+		last := limit >= maxRank || len(rows)+len(sources) >= min(points, maxCandidates)
+		if last {
+			limit = maxRank
+		}
+		marks, err := k.chooseAmong(ctx, q, rows, sources, weights, limit)
+		if last || !errors.Is(err, ErrNotLowRank) {
+			return marks, err
+		}
+	}
+}
+
+// chooseAmong picks at most limit landmarks from the candidates.
+func (k *Skeleton) chooseAmong(ctx context.Context, q quantity, rows, sources []int32, weights []float64, limit int) (marks landmarks, err error) {
 	if len(rows) == 0 || len(sources) == 0 {
 		return marks, nil
 	}
+	s := k.sums
 	c := &cross{entries: newEntries(q, s.anonymous(rows, anonymousRow), s.Law.stride), sources: s.anonymous(sources, anonymousSource)}
 	c.probe(weights)
 	for {
@@ -85,7 +103,7 @@ func (k *Skeleton) choose(ctx context.Context, q quantity, side Side) (marks lan
 			return marks, err
 		}
 		row, source, ok := c.extend(row)
-		if !ok || len(marks.rows) == maxRank {
+		if !ok || len(marks.rows) == limit {
 			return marks, ErrNotLowRank
 		}
 		marks.rows, marks.sources = append(marks.rows, rows[row/q.accurate]), append(marks.sources, sources[source])

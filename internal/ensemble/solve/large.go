@@ -134,7 +134,7 @@ func (s *solver) coarseStart(ctx context.Context, start []float64) error {
 func (s *solver) advanceTwoLevel(ctx context.Context, idle int) (bool, error) {
 	cells := s.large.cells
 	coarse := newSolver(s.coarsen(cells), s.goal)
-	coarse.steps = s.steps
+	coarse.steps = s.steps - s.firstStep
 	copy(coarse.t, cells.Mean(s.t, s.free))
 	if err := coarse.evaluate(ctx); err != nil {
 		return false, err
@@ -175,7 +175,7 @@ func (s *solver) advanceTwoLevel(ctx context.Context, idle int) (bool, error) {
 	}
 
 	moved, err := s.search(ctx, 1, newtonCurvature)
-	if err != nil || moved && idle < 15 && s.steps < 100 || s.Pairs() > s.large.affordable {
+	if err != nil || moved && idle < 15 && s.steps-s.firstStep < 100 || s.Pairs() > s.large.affordable {
 		return moved, err
 	}
 	if err := s.scaleDown(); err != nil {

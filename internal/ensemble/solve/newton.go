@@ -15,6 +15,8 @@ const (
 	longestStep = 4
 	// earlySteps is the number of steps for which rates are damped too.
 	earlySteps = 6
+	// manyIterations of conjugate gradients make a step laborious.
+	manyIterations = 20
 )
 
 // diagonal returns the place of entry (c, c) in the rows of a lower triangle.
@@ -69,7 +71,7 @@ func (b *block) solve(x []float64) {
 func (s *solver) eachBlock(visit func(i int, b *block, damping []float64)) {
 	// room is the longest step that a residual may ask for. Limiting it to the
 	// slack helps at first, but would later keep a point from moving with its nearest partner.
-	room, early := s.base, s.bounded() && s.steps < earlySteps
+	room, early := s.base, s.bounded() && s.steps-s.firstStep < earlySteps
 	if early {
 		s.sums.EachEdge(s.t, func(e pairsum.Edge) { room[e.At] = longestStep * e.Slack })
 	}
@@ -106,6 +108,7 @@ func (s *solver) eachBlock(visit func(i int, b *block, damping []float64)) {
 type newtonSpace struct {
 	blocks                                        []block
 	damping, residual, scaled, direction, product []float64
+	laborious                                     bool // the last step took many iterations
 
 	// These are lent to the visitor of eachBlock.
 	block        block
@@ -123,24 +126,21 @@ func (s *solver) accuracyOfStep() float64 { return max(min(0.03, s.err)*s.err, s
 // of one dominant link, and chasing it would only use up the parameters' precision.
 func (s *solver) newtonStep(ctx context.Context, step []float64, accuracy float64) error {
 	w := s.prepareNewton()
-	clear(step)
-	floats.ScaleTo(w.residual, -1, s.gradient)
+	if err := s.guessStep(ctx, step); err != nil {
+		return err
+	}
 	size, last := s.precondition(), math.Inf(1)
 	exhausted := 1e-26 * size // from here on the residual is rounding
 	copy(w.direction, w.scaled)
 	for iteration := range min(20+4*len(step), 2000) {
-		if err := s.sums.Product(ctx, w.direction, w.product); err != nil {
+		w.laborious = iteration > manyIterations
+		if err := s.multiply(ctx, w.direction); err != nil {
 			return err
-		}
-		for at, damping := range w.damping {
-			if w.product[at] += damping * w.direction[at]; s.scale[at] == 0 {
-				w.product[at] = 0
-			}
 		}
 		length := size / s.dot(w.direction, w.product)
 		if !(length > 0 && length < 1e30) {
 			if iteration == 0 {
-				copy(step, w.direction)
+				floats.Add(step, w.direction)
 			}
 			break
 		}
@@ -161,6 +161,38 @@ func (s *solver) newtonStep(ctx context.Context, step []float64, accuracy float6
 	}
 	s.removeDrift(step)
 	return ctx.Err()
+}
+
+// guessStep starts step and its residual. Where the minimum lies at infinity the
+// steps are hard to find but much alike, so after a hard one it starts from the best multiple of that.
+func (s *solver) guessStep(ctx context.Context, step []float64) error {
+	w, share := &s.newton, 0.0
+	floats.ScaleTo(w.residual, -1, s.gradient)
+	if w.laborious {
+		if err := s.multiply(ctx, step); err != nil {
+			return err
+		}
+		share = s.dot(w.residual, step) / s.dot(step, w.product)
+	}
+	if share > 0.1 && share < 10 {
+		floats.Scale(share, step)
+		floats.AddScaled(w.residual, -share, w.product)
+	} else {
+		clear(step)
+	}
+	return nil
+}
+
+// multiply writes the damped Hessian times a vector to s.newton.product.
+func (s *solver) multiply(ctx context.Context, vector []float64) error {
+	w := &s.newton
+	err := s.sums.Product(ctx, vector, w.product)
+	for at, damping := range w.damping {
+		if w.product[at] += damping * vector[at]; s.scale[at] == 0 {
+			w.product[at] = 0
+		}
+	}
+	return err
 }
 
 // removeDrift takes out of a step any move along a gauge, which would change no

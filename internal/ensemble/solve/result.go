@@ -159,7 +159,7 @@ func (r *run) explain() (reason, cause, advice string) {
 	if r.settings.Method != Newton {
 		advice += ", or use Newton's method"
 	}
-	if r.graph == nil {
+	if !r.fromGraph {
 		advice += " (it may also be that no ensemble has these constraints)"
 	}
 	return reason, cause, advice

@@ -16,7 +16,10 @@ import (
 // Graph fits a model to a graph built for model.Need(). A fit that misses its
 // tolerance is an [UnsolvedError].
 func Graph(ctx context.Context, g *graph.Graph, model ensemble.Model, settings Settings, report progress.Func) (*ensemble.Fit, error) {
-	r := &run{table: newTable(model.Observe(g)), graph: g, settings: settings, report: report, limits: defaultLimits}
+	r := &run{table: newTable(model.Observe(g)), settings: settings, report: report, limits: defaultLimits, fromGraph: true}
+	if model.Spec().Weights == ensemble.Continuous {
+		r.graph = g
+	}
 	return r.fit(ctx)
 }
 
@@ -34,7 +37,9 @@ func Sequences(ctx context.Context, c *ensemble.Constraints, settings Settings, 
 // run is one fit in progress.
 type run struct {
 	*table
-	graph    *graph.Graph // nil for sequences
+	fromGraph bool
+	// graph is kept only if the likelihood needs it, so that its memory can otherwise be freed.
+	graph    *graph.Graph
 	settings Settings
 	report   progress.Func
 	limits   limits
@@ -53,7 +58,7 @@ func (r *run) fit(ctx context.Context) (*ensemble.Fit, error) {
 			return nil, err
 		}
 	}
-	if r.graph != nil && r.Model.Spec().Weights == ensemble.Continuous {
+	if r.graph != nil {
 		if err := r.addWeightDensity(ctx); err != nil {
 			return nil, err
 		}
@@ -72,7 +77,7 @@ func (r *run) prepare() (err error) {
 	if r.settings.TimeBudget > 0 {
 		r.goal.deadline = time.Now().Add(r.settings.TimeBudget)
 	}
-	if r.graph == nil {
+	if !r.fromGraph {
 		err = r.checkFeasible(r.goal.tolerance)
 	}
 	if err == nil && r.settings.WarmStart != nil {
@@ -133,24 +138,20 @@ func (r *run) observer(n int, tolerance float64) func(float64) {
 	}
 }
 
-// minimise runs the solver from the start that the settings ask for. A warm
-// start is only a hint, so if it leads nowhere the solver begins again without it.
+// minimise runs the solver from the start that the settings ask for. That is
+// only a hint, so if it leads nowhere the solver begins again from its own estimate.
 func (r *run) minimise(ctx context.Context, p *part, at *placement, s *solver) (ensemble.Stop, error) {
 	estimate := r.estimate(p, s.problem, at)
-	switch {
-	case p.tied:
+	if p.tied {
 		return s.run(ctx, estimate)
-	case r.matches != nil:
-		start := warmStart(p, at, r.settings.WarmStart, r.matches)
+	}
+	if start := r.chosenStart(p, at, s.problem); start != nil {
 		s.repair(start, estimate)
 		if stop, err := s.run(ctx, start); err != nil || stop != ensemble.Stalled && stop != ensemble.PrecisionLimit {
 			return stop, err
 		}
 		s.scaleUp(r.limits)
-	case r.settings.Start != StartAuto:
-		start := s.ruledStart(r.settings.Start, rand.New(rand.NewPCG(r.settings.Seed, uint64(p.sides[0][0]))))
-		s.repair(start, estimate)
-		return s.run(ctx, start)
+		s.steps++
 	}
 	if s.large.twoLevel && s.method == nil {
 		if err := s.coarseStart(ctx, estimate); err != nil {
@@ -158,4 +159,15 @@ func (r *run) minimise(ctx context.Context, p *part, at *placement, s *solver) (
 		}
 	}
 	return s.run(ctx, estimate)
+}
+
+// chosenStart returns nil if the settings leave the start to the solver.
+func (r *run) chosenStart(p *part, at *placement, q *problem) []float64 {
+	switch {
+	case r.matches != nil:
+		return warmStart(p, at, r.settings.WarmStart, r.matches)
+	case r.settings.Start != StartAuto:
+		return q.ruledStart(r.settings.Start, rand.New(rand.NewPCG(r.settings.Seed, uint64(p.sides[0][0]))))
+	}
+	return nil
 }

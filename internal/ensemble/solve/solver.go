@@ -48,6 +48,7 @@ type solver struct {
 	best      []float64
 	bestError float64
 	steps     int
+	firstStep int // of the current run
 
 	newton newtonSpace
 	large  largeState
@@ -111,7 +112,7 @@ func (q *problem) mean(values []float64, width int) float64 {
 func (s *solver) run(ctx context.Context, start []float64) (ensemble.Stop, error) {
 	copy(s.t, start)
 	copy(s.best, start)
-	s.bestError = math.Inf(1)
+	s.bestError, s.firstStep = math.Inf(1), s.steps
 	if err := s.evaluate(ctx); err != nil {
 		return 0, err
 	}
