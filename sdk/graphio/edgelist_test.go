@@ -39,6 +39,7 @@ func TestComments(t *testing.T) {
 	checkReadings(t, []reading{
 		{name: "anywhere", text: "# one\na,b\n%% two\n#three\nb,c\n", want: "a>b b>c"},
 		{name: "after an edge", text: "a b # \"one\nb c\n", want: "a>b b>c"},
+		{name: "mark as delimiter", text: "sep=#\n#a#b\n#b#c\n", want: "a>b b>c"},
 		{name: "edge taken out", text: "1 2\n#2 3\n2 4\n", want: "1>2 2>4"},
 		{name: "hashtags", text: "a,#b\n#b,c\n", want: "? line 2: \"#b\" could start a comment"},
 		{name: "only hashtags", text: "#a,#b\n#b,#c\n", want: "? --comment none"},

@@ -71,7 +71,7 @@ func newSplitter(r io.Reader, delimiter byte, comment string, skip int) *splitte
 	s := &splitter{scanner: bufio.NewScanner(r), delimiter: delimiter, markers: comment, strict: comment != "", skip: skip, line: 1}
 	switch comment {
 	case "":
-		s.markers = "#%"
+		s.markers = strings.ReplaceAll("#%", string(rune(delimiter)), "")
 	case None:
 		s.markers = ""
 	}
