@@ -29,7 +29,7 @@ var ErrBusy = rpc.NewStatus(codes.ResourceExhausted, "SERVER_BUSY", "the server 
 	&errdetails.RetryInfo{RetryDelay: durationpb.New(time.Second)}).Err()
 
 const (
-	quickSeconds  = 0.1
+	quickSeconds  = 0.02
 	mediumSeconds = 10
 	// bufferedRows is about what gRPC buffers for a client that has stopped reading.
 	bufferedRows = 4096
