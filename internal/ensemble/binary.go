@@ -11,7 +11,7 @@ var ubcm = Spec{
 	Constraints: []string{"degree"},
 	Hidden:      []string{"x"},
 	dyad:        ubcmDyad,
-	observeRows: rowTotals(true, false),
+	observe:     rowTotals(true, false),
 }
 
 var bicm = Spec{
@@ -25,7 +25,7 @@ var bicm = Spec{
 		logOdds := max(a.Parameters[0]+b.Parameters[1], a.Parameters[1]+b.Parameters[0])
 		return undirected(bernoulli(logOdds, a.Tiers[0]+b.Tiers[0]))
 	},
-	observeRows: rowTotals(true, false),
+	observe: rowTotals(true, false),
 }
 
 var dbcm = Spec{
@@ -35,7 +35,7 @@ var dbcm = Spec{
 	Constraints: []string{"degree_out", "degree_in"},
 	Hidden:      []string{"x", "y"},
 	dyad:        dbcmDyad,
-	observeRows: rowTotals(true, false),
+	observe:     rowTotals(true, false),
 }
 
 var rbcm = Spec{
@@ -44,9 +44,9 @@ var rbcm = Spec{
 	Constraints: []string{"degree_out_only", "degree_in_only", "degree_reciprocal"},
 	Hidden:      []string{"x", "y", "z"},
 	dyad:        rbcmDyad,
-	observeDyad: func(out, back float64, sum *[MaxColumns]float64) {
+	observe: dyadTotals(func(out, back float64, sum *[MaxColumns]float64) {
 		observeReciprocity(present(out), present(back), sum)
-	},
+	}),
 }
 
 func ubcmDyad(a, b *Node) Dyad {

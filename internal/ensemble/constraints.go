@@ -47,20 +47,7 @@ func (m Model) Observe(g *graph.Graph) *Constraints {
 	if m == Gravity {
 		c.Links = float64(g.EdgeCount())
 	}
-	var sum [MaxColumns]float64
-	for i := range g.NodeCount {
-		sum = [MaxColumns]float64{}
-		if spec.observeRows != nil {
-			spec.observeRows(g, i, &sum)
-		} else {
-			for d := range g.Dyads(i) {
-				spec.observeDyad(d.Out, d.In, &sum)
-			}
-		}
-		for column := range c.Observed {
-			c.Observed[column][i] = sum[column]
-		}
-	}
+	spec.observe(g, c.Observed)
 	return c
 }
 
@@ -73,25 +60,42 @@ func Columns[T any](count, n int) [][]T {
 	return columns
 }
 
-// rowTotals lists the degrees, the strengths or both, each out and then in if directed.
-func rowTotals(degrees, strengths bool) func(*graph.Graph, int, *[MaxColumns]float64) {
-	return func(g *graph.Graph, i int, sum *[MaxColumns]float64) {
-		rows, column := []*graph.Adjacency{&g.Out, &g.In}, 0
+// rowTotals observes the degrees, the strengths or both, each out and then in if directed.
+func rowTotals(degrees, strengths bool) func(*graph.Graph, [][]float64) {
+	return func(g *graph.Graph, columns [][]float64) {
+		directions := []*graph.Adjacency{&g.Out, &g.In}
 		if !g.Directed {
-			rows = rows[:1]
+			directions = directions[:1]
 		}
-		if degrees {
-			for _, a := range rows {
-				sum[column] = float64(a.Degree(i))
-				column++
+		for d, a := range directions {
+			if degrees {
+				for i := range columns[d] {
+					columns[d][i] = float64(a.Degree(i))
+				}
+			}
+			if strengths {
+				column := columns[len(columns)-len(directions)+d]
+				for i := range column {
+					for _, weight := range a.Weights[a.Offsets[i]:a.Offsets[i+1]] {
+						column[i] += weight
+					}
+				}
 			}
 		}
-		if strengths {
-			for _, a := range rows {
-				for at := a.Offsets[i]; at < a.Offsets[i+1]; at++ {
-					sum[column] += a.WeightAt(at)
-				}
-				column++
+	}
+}
+
+// dyadTotals observes constraints that depend on both weights of a pair. add gives one pair's share.
+func dyadTotals(add func(out, back float64, sum *[MaxColumns]float64)) func(*graph.Graph, [][]float64) {
+	return func(g *graph.Graph, columns [][]float64) {
+		var sum [MaxColumns]float64
+		for i := range g.NodeCount {
+			clear(sum[:])
+			for d := range g.Dyads(i) {
+				add(d.Out, d.In, &sum)
+			}
+			for c := range columns {
+				columns[c][i] = sum[c]
 			}
 		}
 	}

@@ -18,8 +18,8 @@ var crem = Spec{
 		d.continuous, d.twoWay = true, [2]float64{rate, rate}
 		return d
 	},
-	observeRows: rowTotals(true, true),
-	decays:      []decay{{rate: ends{1, 1}, link: ends{0, 0}, anySign: true}},
+	observe: rowTotals(true, true),
+	decays:  []decay{{rate: ends{1, 1}, link: ends{0, 0}, anySign: true}},
 }
 
 var dcrem = Spec{
@@ -34,8 +34,8 @@ var dcrem = Spec{
 		d.continuous, d.oneWay, d.twoWay = true, rates, rates
 		return d
 	},
-	observeRows: rowTotals(true, true),
-	decays:      []decay{{rate: ends{2, 3}, link: ends{0, 1}, anySign: true}},
+	observe: rowTotals(true, true),
+	decays:  []decay{{rate: ends{2, 3}, link: ends{0, 1}, anySign: true}},
 }
 
 // gravity is a DCReM whose hidden variables are x = sqrt(z) s_out and
@@ -52,8 +52,8 @@ var gravity = Spec{
 		d.continuous, d.oneWay, d.twoWay = true, rates, rates
 		return d
 	},
-	observeRows: rowTotals(false, true),
-	decays:      []decay{{rate: ends{2, 3}, link: ends{0, 1}}},
+	observe: rowTotals(false, true),
+	decays:  []decay{{rate: ends{2, 3}, link: ends{0, 1}}},
 }
 
 var crwcm = Spec{
@@ -73,7 +73,7 @@ var crwcm = Spec{
 		d.twoWay = directedRates(d.Both, d.Both, a, b, 5)
 		return d
 	},
-	observeDyad: func(out, back float64, sum *[MaxColumns]float64) {
+	observe: dyadTotals(func(out, back float64, sum *[MaxColumns]float64) {
 		observeReciprocity(present(out), present(back), sum)
 		column := 3
 		if out > 0 && back > 0 {
@@ -81,7 +81,7 @@ var crwcm = Spec{
 		}
 		sum[column] += out
 		sum[column+1] += back
-	},
+	}),
 	decays: []decay{
 		{rate: ends{3, 4}, link: ends{0, 1}, anySign: true},
 		{rate: ends{5, 6}, link: ends{2, 2}, anySign: true},

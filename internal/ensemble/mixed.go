@@ -13,8 +13,8 @@ var umcm = Spec{
 	dyad: func(a, b *Node) Dyad {
 		return undirected(mixed(a.Parameters[0]+b.Parameters[0], a.Parameters[1]+b.Parameters[1], a.Tiers[0]+b.Tiers[0]))
 	},
-	observeRows: rowTotals(true, true),
-	decays:      []decay{{rate: ends{1, 1}, link: ends{0, 0}}},
+	observe: rowTotals(true, true),
+	decays:  []decay{{rate: ends{1, 1}, link: ends{0, 0}}},
 }
 
 var decm = Spec{
@@ -24,7 +24,7 @@ var decm = Spec{
 	Constraints: []string{"degree_out", "degree_in", "strength_out", "strength_in"},
 	Hidden:      []string{"x_out", "x_in", "y_out", "y_in"},
 	dyad:        func(a, b *Node) Dyad { return independent(decmLink(a, b), decmLink(b, a)) },
-	observeRows: rowTotals(true, true),
+	observe:     rowTotals(true, true),
 	decays:      []decay{{rate: ends{2, 3}, link: ends{0, 1}}},
 }
 

@@ -74,10 +74,8 @@ type Spec struct {
 
 	// dyad is the law of the pair (a, b).
 	dyad func(a, b *Node) Dyad
-	// observeRows measures the constraints of node i. A model that must see both
-	// weights of a pair sets observeDyad instead, which adds one pair's share.
-	observeRows func(g *graph.Graph, i int, sum *[MaxColumns]float64)
-	observeDyad func(out, back float64, sum *[MaxColumns]float64)
+	// observe writes a graph's constraints into columns of zeros.
+	observe func(g *graph.Graph, columns [][]float64)
 	// decays lists the sums of parameters that must give a positive rate.
 	decays []decay
 }

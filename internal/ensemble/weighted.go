@@ -12,8 +12,8 @@ var uwcm = Spec{
 	dyad: func(a, b *Node) Dyad {
 		return undirected(geometric(a.Parameters[0] + b.Parameters[0]))
 	},
-	observeRows: rowTotals(false, true),
-	decays:      []decay{{rate: ends{0, 0}, link: ends{0, 0}}},
+	observe: rowTotals(false, true),
+	decays:  []decay{{rate: ends{0, 0}, link: ends{0, 0}}},
 }
 
 var dwcm = Spec{
@@ -24,8 +24,8 @@ var dwcm = Spec{
 	dyad: func(a, b *Node) Dyad {
 		return independent(geometric(a.Parameters[0]+b.Parameters[1]), geometric(b.Parameters[0]+a.Parameters[1]))
 	},
-	observeRows: rowTotals(false, true),
-	decays:      []decay{{rate: ends{0, 1}, link: ends{0, 1}}},
+	observe: rowTotals(false, true),
+	decays:  []decay{{rate: ends{0, 1}, link: ends{0, 1}}},
 }
 
 var rwcm = Spec{
@@ -34,7 +34,7 @@ var rwcm = Spec{
 	Constraints: []string{"strength_out_only", "strength_in_only", "strength_reciprocal"},
 	Hidden:      []string{"x", "y", "z"},
 	dyad:        rwcmDyad,
-	observeDyad: observeReciprocity,
+	observe:     dyadTotals(observeReciprocity),
 	decays:      []decay{{rate: ends{0, 1}, link: ends{0, 1}}, {rate: ends{2, 2}, link: ends{2, 2}}},
 }
 

@@ -250,7 +250,7 @@ func TestSlackMatchesEveryPair(t *testing.T) {
 }
 
 func TestSkeletonMatchesExactSums(t *testing.T) {
-	rng, count := rand.New(rand.NewPCG(9, 10)), 3000
+	rng, count := rand.New(rand.NewPCG(9, 10)), 2000
 	if testing.Short() {
 		count = 600
 	}

@@ -15,31 +15,29 @@ import (
 
 // store copies a part's solution from its points to their nodes. s is nil if there are no points.
 func (t *table) store(p *part, at *placement, s *solver) {
-	for _, columns := range p.sides {
-		for c, kind := range p.law.Kinds {
-			column, absent := t.Parameters[columns[c]], stored(kind, math.Inf(-1))
-			for i := range column {
-				column[i] = absent
-			}
-		}
-	}
-	free, width := len(p.law.Kinds), p.law.Moments()
+	byClass := ensemble.Columns[float64](2, len(at.classes.First))
+	parameters, means := byClass[0], byClass[1]
 	for side, columns := range p.sides {
-		for i, class := range at.classes.Of {
-			point := int(at.points[side][class])
-			if point < 0 {
-				continue
+		for c, kind := range p.law.Kinds {
+			for class, point := range at.points[side] {
+				parameter, mean := s.answer(int(point), c)
+				if p.law == pairsum.Mixed && c == 1 { // the strength is the degree plus the weight beyond it
+					mean += means[class]
+				}
+				parameters[class], means[class] = stored(kind, parameter), mean
 			}
-			for c, kind := range p.law.Kinds {
-				if s.target[point*free+c] > 0 {
-					t.Parameters[columns[c]][i] = stored(kind, s.t[point*free+c])
-					t.expected[columns[c]][i] = min(max(s.moments[point*width+c], 0), math.MaxFloat64/2)
+			toParameters, toMeans := t.Parameters[columns[c]], t.expected[columns[c]]
+			for i, class := range at.classes.Of {
+				if !t.Bipartite() || t.Second[i] == (side == 1) {
+					toParameters[i], toMeans[i] = parameters[class], means[class]
 				}
 			}
-			if p.law == pairsum.Mixed {
-				t.expected[columns[1]][i] += t.expected[columns[0]][i]
-			}
-			if s.Tier != nil {
+		}
+		if s == nil || s.Tier == nil {
+			continue
+		}
+		for i, class := range at.classes.Of {
+			if point := at.points[side][class]; point >= 0 {
 				t.Tiers[min(side, len(t.Tiers)-1)][i] = s.Tier[point]
 			}
 		}
@@ -47,6 +45,14 @@ func (t *table) store(p *part, at *placement, s *solver) {
 	if p.tied {
 		t.ExpectedLinks = floats.Sum(t.expected[0])
 	}
+}
+
+// answer returns parameter c of a point and its mean. A point of -1 is a class that asked for nothing.
+func (s *solver) answer(point, c int) (parameter, mean float64) {
+	if point < 0 || s.target[point*s.free+c] == 0 {
+		return math.Inf(-1), 0
+	}
+	return s.t[point*s.free+c], min(max(s.moments[point*s.Law.Moments()+c], 0), math.MaxFloat64/2)
 }
 
 // addLikelihood adds a part's share of the log-likelihood: statistics . t - log Z.
