@@ -14,6 +14,8 @@ const (
 	// toEdge is the share of the way to the edge of the domain that one step may go.
 	toEdge    = 0.9
 	maxTrials = 40
+	// Below nearError the slope can be all rounding, so a fall in the error also justifies a step.
+	nearError = 1e-3
 )
 
 // search moves along s.step, first trying the given length, until the slope of
@@ -25,7 +27,7 @@ func (s *solver) search(ctx context.Context, length, curvature float64) (bool, e
 	copy(s.base, s.t)
 	line, startError := s.lineAlong(s.step, length), s.err
 	if !(line.slope < 0) {
-		return false, nil
+		return s.leap(ctx)
 	}
 	if s.method == nil && s.bounded() {
 		s.bend()
@@ -46,7 +48,7 @@ func (s *solver) search(ctx context.Context, length, curvature float64) (bool, e
 			return false, err
 		case slope <= 0 && (slope >= curvature*initial || length == longest),
 			slope > 0 && slope <= -min(curvature, 0.5)*initial && (length*reach <= 2 || s.err < startError),
-			s.err < min(startError/2, s.bestError) && startError < 1e-3: // the slope can be all rounding
+			s.err < min(startError/2, s.bestError) && startError < nearError:
 			return !slices.Equal(s.t, s.base), nil
 		case slope <= 0:
 			short = trial{length, slope}
@@ -62,6 +64,19 @@ func (s *solver) search(ctx context.Context, length, curvature float64) (bool, e
 	}
 	_, err := s.try(ctx, short.length)
 	return !slices.Equal(s.t, s.base), err
+}
+
+// leap takes a whole step whose slope is not negative, if that lowers a small error.
+func (s *solver) leap(ctx context.Context) (bool, error) {
+	before := s.err
+	if before >= nearError {
+		return false, nil
+	}
+	if _, err := s.try(ctx, 1); err != nil || s.err < before {
+		return err == nil, err
+	}
+	copy(s.t, s.base)
+	return false, s.evaluate(ctx)
 }
 
 // bend derives s.bent from s.step. It overwrites s.t.

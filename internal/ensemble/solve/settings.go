@@ -9,6 +9,7 @@ import (
 
 	"github.com/graphodds/graphodds/internal/ensemble"
 	"github.com/graphodds/graphodds/internal/fault"
+	"github.com/graphodds/graphodds/internal/graph"
 )
 
 // DefaultTolerance is the error that a fit must reach unless told otherwise.
@@ -98,7 +99,7 @@ func (e *UnsolvedError) Unwrap() error { return e.cause }
 
 // Cost is an estimate of what a fit needs.
 type Cost struct {
-	// Memory bounds the bytes allocated, apart from the graph.
+	// Memory bounds the bytes held at any one time, apart from the graph.
 	Memory int64
 	// Work is a generous estimate in CPU seconds.
 	Work float64
@@ -106,10 +107,25 @@ type Cost struct {
 
 // Estimate returns the cost of fitting a model to so many nodes, if all their constraints differ.
 func Estimate(model ensemble.Model, nodes int64, settings Settings) Cost {
-	columns, n := int64(len(model.Spec().Parameters)), float64(nodes)
-	work := 1e-5 + 2e-8*float64(columns)*n*min(n, 3000)
-	if settings.Method != Newton {
-		work *= 100
+	nodes = min(max(nodes, 0), graph.MaxNodes)
+	cost := Cost{Work: 1e-5}
+	for _, p := range parts[model] { // one part is held at a time
+		points, free := nodes*int64(len(p.sides)), int64(len(p.law.Kinds))
+		perPoint := 70 + 130*free + 20*int64(p.law.Given)
+		work := 3e-8 * float64(free*free*points) * float64(min(nodes, 2500))
+		work = min(work, 0.5+3e-6*float64(free*points)) // the sums are linear once there are many points
+		if settings.Method != Newton {
+			perPoint += 8 * free * (2*lbfgsMemory + 8)
+			work *= 30
+		}
+		const skeleton = 96 << 20 // the most that choosing landmarks holds
+		cost.Memory = max(cost.Memory, points*perPoint+min(8*free*points*points, skeleton))
+		cost.Work += work
 	}
-	return Cost{Memory: 1<<16 + nodes*(100+250*columns) + min(nodes*nodes*columns*columns*16, 32<<20), Work: work}
+	history := int64(0)
+	if settings.Method != Newton {
+		history = 16 * int64(min(max(settings.maxIterations(), 0), maxIterations)*len(parts[model]))
+	}
+	cost.Memory += 1<<16 + history + nodes*(16+24*int64(len(model.Spec().Parameters)))
+	return cost
 }
