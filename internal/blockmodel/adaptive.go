@@ -12,7 +12,7 @@ import (
 
 const (
 	// relativeTarget is the default target error, as a share of the rows' root mean square score.
-	relativeTarget = 0.015
+	relativeTarget = 0.02
 	// burnInShare is the share of each chain that is discarded, however long it gets.
 	burnInShare = 0.15
 	// roundGrowth is the length of a round relative to all before it.

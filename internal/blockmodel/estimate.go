@@ -122,11 +122,11 @@ func (e effort) longestRun(s *Settings, perSweep float64) float64 {
 }
 
 // likelySweeps guesses when the target is met. Real networks meet the default
-// one, typically 0.002, in about nodes^2 sweeps.
+// one, typically 0.003, in about nodes^2 sweeps.
 func (e effort) likelySweeps(target float64) float64 {
 	sweeps := max(float64(e.minSweeps()), e.nodes*e.nodes)
 	if target > 0 {
-		sweeps *= 0.002 * 0.002 / (target * target)
+		sweeps *= 0.003 * 0.003 / (target * target)
 	}
 	return max(sweeps, float64(e.minSweeps()))
 }

@@ -55,10 +55,10 @@ func (c *Chain) refresh(a int) {
 // publishSize tells the kernel of slot a's size.
 func (c *Chain) publishSize(a int) {
 	c.largest = max(c.largest, c.size[a])
-	n := float64(c.size[a])
-	c.cache.table.Size[a] = n
+	n := int(c.size[a])
+	c.cache.table.Size[a] = float64(n)
 	if c.sides == 1 {
-		c.cache.table.Inside[a] = c.pairsInside(int(c.size[a])+1) - n*(n+1)
+		c.cache.table.Inside[a] = c.pairsInside(n+1) - float64(n*(n+1))
 	}
 }
 
@@ -78,7 +78,7 @@ func (c *Chain) measure(a int) (total float64) {
 		floats.Add(other, back[1][:len(own)])
 	}
 	n, inside := int(c.size[a]), int(links[a])
-	rise := c.blockEnergy(c.pairsInside(n+1), inside) - c.blockEnergy(c.pairsInside(n), inside)
+	rise := c.insideRise(n, inside)
 	total += rise - own[a]
 	own[a], other[a] = rise, rise
 	return total
@@ -168,7 +168,6 @@ func (c *Chain) weigh(from int, total float64) []float64 {
 		logWeight[a] = stale[a] - other[a] - totals[a]
 	}
 	logWeight[from] = -total
-	c.addLinkOdds(logWeight)
 	side, open := c.sideOf(from), c.vacant(c.sideOf(from))
 	if c.Corrected || c.Penalised {
 		c.addGroupOdds(logWeight, side)
@@ -178,6 +177,8 @@ func (c *Chain) weigh(from int, total float64) []float64 {
 		open = max(open, alone+c.sides)
 	}
 	c.exclude(logWeight, side, open)
+	// Last, because a vector load must wait for the single stores before it.
+	c.addLinkOdds(logWeight)
 	return logWeight
 }
 
@@ -244,10 +245,7 @@ func (c *Chain) exclude(logWeight []float64, side, end int) {
 // which moves more often than a plain draw: to a with probability
 // w(a) / (total - min(w(a), w(from))).
 func (c *Chain) choose(logWeight []float64, from int) int {
-	if c.coldness != 1 {
-		floats.Scale(c.coldness, logWeight)
-	}
-	total := kernel.Exponentiate(logWeight)
+	total := kernel.Exponentiate(logWeight, c.coldness)
 	weights, stay := logWeight, logWeight[from]
 	scale := max(stay, total-stay)
 	rest := c.random.Float64() * scale

@@ -6,7 +6,7 @@ import (
 )
 
 const (
-	hotRungs = 2
+	hotRungs = 3
 	// warmUp is the sweeps that a new rung takes to settle at its temperature.
 	warmUp = 50
 	// A ladder's steps in ln(coldness) are rungSpacing standard deviations of H
@@ -14,7 +14,7 @@ const (
 	rungSpacing = 1.4
 	widestStep  = 0.3
 	// narrowestStep is the least step at which the top rung is hot enough to repay its work.
-	narrowestStep = 0.1
+	narrowestStep = 0.06
 )
 
 // Ladder is parallel tempering: a chain, with hotter ones above it that cross

@@ -29,6 +29,8 @@ type Model struct {
 	logSparsity  float64   // ln sparsity
 	logFactorial []float64 // ln k!
 	logSize      []float64 // ln n, or 0 for an empty group
+	inside       []float64 // pairsInside(n)
+	logInside    []float64 // ln(pairsInside(n) + sparsity)
 	logExposure  []float64 // ln(r + sparsity), if Corrected
 	linksAtOnce  int       // how many links' odds can be multiplied without overflow
 }
@@ -54,10 +56,7 @@ func NewModel(g *graph.Graph, corrected, penalised bool) *Model {
 	m.logSparsity = math.Log(m.sparsity)
 	m.linksAtOnce = int(1000 / math.Log2(2*float64(n+1)*float64(n+1)))
 
-	m.logSize = make([]float64, n+2)
-	for size := 1; size < len(m.logSize); size++ {
-		m.logSize[size] = math.Log(float64(size))
-	}
+	m.tabulateSizes()
 	pairs := int(min(int64(n+2)*int64(n+2), tabulatedPairs))
 	if corrected {
 		m.logFactorial = logFactorials(n + 2*len(g.Out.Neighbors) + 2)
@@ -73,7 +72,7 @@ func NewModel(g *graph.Graph, corrected, penalised bool) *Model {
 
 // ModelMemory bounds the bytes that [NewModel] allocates.
 func ModelMemory(nodes, edges int64) int64 {
-	return 8 * (min((nodes+2)*(nodes+2), tabulatedPairs) + 2*nodes + 4*edges + 4)
+	return 8 * (min((nodes+2)*(nodes+2), tabulatedPairs) + 4*nodes + 4*edges + 8)
 }
 
 func logFactorials(n int) []float64 {
@@ -94,18 +93,36 @@ func (m *Model) side(node int) int {
 
 // pairsInside returns the pairs within a group of n nodes. The corrected
 // model also counts each node with itself, which lets its propensities integrate out.
-func (m *Model) pairsInside(n int) float64 {
-	if m.sides == 2 {
-		return 0
+func (m *Model) pairsInside(n int) float64 { return m.inside[n] }
+
+func (m *Model) tabulateSizes() {
+	sizes := m.Graph.NodeCount + 2
+	m.logSize, m.inside, m.logInside = make([]float64, sizes), make([]float64, sizes), make([]float64, sizes)
+	for size := range sizes {
+		n := float64(size)
+		pairs := n * n
+		if !m.Corrected {
+			pairs -= n
+		}
+		if m.sides == 2 {
+			pairs = 0
+		} else if !m.Graph.Directed {
+			pairs /= 2
+		}
+		m.logSize[size], m.inside[size], m.logInside[size] = math.Log(max(n, 1)), pairs, math.Log(pairs+m.sparsity)
 	}
-	pairs := float64(n) * float64(n)
-	if !m.Corrected {
-		pairs -= float64(n)
+}
+
+// insideRise returns the rise in the energy of a group's own block, which has
+// l links, as the group grows from n nodes to n+1.
+func (m *Model) insideRise(n, l int) float64 {
+	if m.Corrected {
+		return float64(l+1) * (m.logInside[n+1] - m.logInside[n])
 	}
-	if m.Graph.Directed {
-		return pairs
+	if table, r, grown := m.logFactorial, int(m.inside[n]), int(m.inside[n+1]); grown+1 < len(table) {
+		return table[grown+1] - table[grown-l] - table[r+1] + table[r-l]
 	}
-	return pairs / 2
+	return m.blockEnergy(m.inside[n+1], l) - m.blockEnergy(m.inside[n], l)
 }
 
 // blockEnergy is the part of H from a block with l links among r pairs:

@@ -43,13 +43,13 @@ func (u unit) addRows(sum, base, table []float64, rows []int32) {
 	}
 }
 
-func (u unit) exponentiate(x []float64) float64 {
+func (u unit) exponentiate(x []float64, scale float64) float64 {
 	switch u {
 	case avx512:
-		return exponentiateAVX512(x)
+		return exponentiateAVX512(x, scale)
 	case avx2:
-		return exponentiateAVX2(x)
+		return exponentiateAVX2(x, scale)
 	default:
-		return exponentiateGo(x)
+		return exponentiateGo(x, scale)
 	}
 }

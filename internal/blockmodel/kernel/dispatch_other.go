@@ -10,4 +10,4 @@ func (unit) addLinkOdds(logWeight []float64, t *Table, links []Link) {
 
 func (unit) addRows(sum, base, table []float64, rows []int32) { addRowsGo(sum, base, table, rows) }
 
-func (unit) exponentiate(x []float64) float64 { return exponentiateGo(x) }
+func (unit) exponentiate(x []float64, scale float64) float64 { return exponentiateGo(x, scale) }

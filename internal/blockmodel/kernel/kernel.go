@@ -69,7 +69,7 @@ func addRowsGo(sum, base, table []float64, rows []int32) {
 // negligible is the log of the smallest relative weight that is not rounded to 0.
 const negligible = -700
 
-func exponentiateGo(x []float64) (total float64) {
+func exponentiateGo(x []float64, scale float64) (total float64) {
 	top := math.Inf(-1)
 	for _, value := range x {
 		if value > top {
@@ -78,8 +78,8 @@ func exponentiateGo(x []float64) (total float64) {
 	}
 	for a, value := range x {
 		x[a] = 0
-		if value-top > negligible {
-			x[a] = math.Exp(value - top)
+		if exponent := scale * (value - top); exponent > negligible {
+			x[a] = math.Exp(exponent)
 			total += x[a]
 		}
 	}
@@ -94,5 +94,5 @@ func AddLinkOdds(logWeight []float64, t *Table, links []Link) { best.addLinkOdds
 // AddRows sets sum to base plus the rows of table, at least one, that start at the given places.
 func AddRows(sum, base, table []float64, rows []int32) { best.addRows(sum, base, table, rows) }
 
-// Exponentiate replaces x by exp(x - max x) and returns its sum.
-func Exponentiate(x []float64) float64 { return best.exponentiate(x) }
+// Exponentiate replaces x by exp(scale (x - max x)), for a positive scale, and returns its sum.
+func Exponentiate(x []float64, scale float64) float64 { return best.exponentiate(x, scale) }

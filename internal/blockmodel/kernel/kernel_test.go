@@ -82,7 +82,7 @@ func TestExponentiateMatchesTwin(t *testing.T) {
 		got = guarded(t, random, groups, -5000, -5000+float64(int(1)<<random.IntN(12)))
 		got[random.IntN(groups)] = math.Inf(-1)
 		want = slices.Clone(got)
-		gotSum, wantSum := u.exponentiate(got), exponentiateGo(want)
+		gotSum, wantSum := u.exponentiate(got, 0.9), exponentiateGo(want, 0.9)
 		return slices.Concat(got, []float64{gotSum}), append(want, wantSum)
 	})
 }
@@ -95,7 +95,7 @@ func BenchmarkWeigh(b *testing.B) {
 		b.Run([]string{"go", "avx2", "avx512"}[u], func(b *testing.B) {
 			for b.Loop() {
 				u.addLinkOdds(weights, table, links)
-				u.exponentiate(weights)
+				u.exponentiate(weights, 1)
 			}
 		})
 	}

@@ -11,7 +11,7 @@ func addLinkOddsAVX2(logWeight []float64, counts *int32, size *float64, inside *
 func addRowsAVX2(sum []float64, base *float64, table *float64, rows []int32)
 
 //go:noescape
-func exponentiateAVX2(x []float64) float64
+func exponentiateAVX2(x []float64, scale float64) float64
 
 //go:noescape
 func addLinkOddsAVX512(logWeight []float64, counts *int32, size *float64, inside *float64, offset float64, slope float64, links *byte, linkCount int)
@@ -20,4 +20,4 @@ func addLinkOddsAVX512(logWeight []float64, counts *int32, size *float64, inside
 func addRowsAVX512(sum []float64, base *float64, table *float64, rows []int32)
 
 //go:noescape
-func exponentiateAVX512(x []float64) float64
+func exponentiateAVX512(x []float64, scale float64) float64

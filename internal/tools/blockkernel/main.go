@@ -126,16 +126,17 @@ func (u unit) addRows() {
 
 // exponentiate computes exp(x) as 2^k exp(r), with |r| at most ln(2)/2, to within 3e-10 of its value.
 func (u unit) exponentiate() {
-	asm.TEXT("exponentiate"+u.name, asm.NOSPLIT, "func(x []float64) float64")
+	asm.TEXT("exponentiate"+u.name, asm.NOSPLIT, "func(x []float64, scale float64) float64")
 	asm.Pragma("noescape")
 	x, length := slice("x")
 	top, total := u.constant(math.Inf(-1)), u.constant(0)
 	u.eachVector("top", length, func(at reg.Register) { asm.VMAXPD(element(x, at), top, top) })
 	asm.VBROADCASTSD(u.reduce(top, func(a, b, to operand.Op) { asm.VMAXPD(a, b, to) }), top)
-	floor, rounder := u.constant(-700), u.constant(3<<51)
+	scale, floor, rounder := u.parameter("scale"), u.constant(-700), u.constant(3<<51)
 	u.eachVector("exp", length, func(at reg.Register) {
 		r, k, whole := u.load(element(x, at)), u.constant(math.Log2E), u.vector()
 		asm.VSUBPD(top, r, r)
+		asm.VMULPD(scale, r, r)
 		clamped := u.vector()
 		asm.VMAXPD(floor, r, clamped)
 		asm.VFMADD213PD(rounder, clamped, k) // k's low bits now hold the rounded quotient
