@@ -64,6 +64,7 @@ func TestEachMoveKeepsThePosterior(t *testing.T) {
 			do       func(*Chain)
 		}{
 			{"gibbs", 1, func(c *Chain) { c.gibbs(c.random.IntN(len(c.slot))) }},
+			{"gibbs by group", 1, (*Chain).gibbsByGroup},
 			{"regroup", 1, (*Chain).regroup},
 			{"metropolis", 1, func(c *Chain) { _ = c.Metropolis(t.Context(), 2) }},
 			{"densities", 1, func(c *Chain) { _ = c.sweepGivenDensities(t.Context()) }},

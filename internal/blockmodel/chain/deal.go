@@ -14,7 +14,8 @@ type dealing struct {
 	stubs [2][2]int
 
 	// prior, by way and slot, is empty when nodes are dealt by the model's own predictions.
-	prior []pseudoCounts
+	prior  []pseudoCounts
+	inside pseudoCounts // replaces prior within each half
 }
 
 type member struct {
@@ -52,8 +53,14 @@ func (c *Chain) gather(i, j, a, b int) {
 	}
 }
 
-// centredFrom is the number of members at which half of all deals use centred priors.
-const centredFrom = 48
+const (
+	// centredFrom is the number of members at which half of all deals use centred priors.
+	centredFrom = 48
+	// Communities are expected to be denser inside, and sparser between, by this share.
+	communityContrast = 0.9
+	// communityStrength is how many observed links that expectation is worth.
+	communityStrength = 50
+)
 
 func (d *dealing) member(c *Chain, node int) member {
 	if int(c.slot[node]) == d.slots[1] {
@@ -63,9 +70,11 @@ func (d *dealing) member(c *Chain, node int) member {
 }
 
 // centrePriors gives each block a weak prior at the density that it has with the two slots merged.
+// Half of the time it firmly expects the halves to be communities instead,
+// because the first few nodes of a sparse group are too few to show that.
 func (c *Chain) centrePriors() {
 	d := &c.dealing
-	a, b := d.slots[0], d.slots[1]
+	a, b, communities := d.slots[0], d.slots[1], float64(c.random.IntN(2))
 	for way := range c.ways {
 		first, second := c.row(way, a), c.row(way, b)
 		for x := range first {
@@ -75,6 +84,12 @@ func (c *Chain) centrePriors() {
 			}
 			density := (links + 1) / (pairs + 2)
 			strength := 1 / min(density, 1-density)
+			if x == a || x == b {
+				contrast := communities * communityContrast / strength
+				strength *= 1 + communities*communityStrength
+				d.inside = pseudoCounts{(density + contrast) * strength, strength}
+				density -= contrast
+			}
 			d.prior = append(d.prior, pseudoCounts{density * strength, strength})
 		}
 	}
@@ -177,7 +192,7 @@ func (c *Chain) fit(a int) (logFit float64) {
 			m, l := float64(sizes[b]), float64(links[b])+prior[b].links
 			pairs := n*m + prior[b].pairs
 			if b == a {
-				pairs = c.pairsInside(int(n)) + prior[b].pairs
+				l, pairs = float64(links[b])+c.dealing.inside.links, c.pairsInside(int(n))+c.dealing.inside.pairs
 			}
 			room, slope := pairs+m-1, 1.0
 			switch middle := pairs + (m-1)/2; {

@@ -21,24 +21,34 @@ func (c *Chain) Sweep(ctx context.Context) error {
 		for i := range n {
 			c.gibbs(i)
 		}
-	} else {
-		if err := c.sweepGivenDensities(ctx); err != nil {
-			return err
-		}
-		// Hubs make small groups, which a density fitted to themselves would hold them in.
-		ends := c.ways[c.random.IntN(len(c.ways))].Neighbors
-		for k := range smallGraph {
-			if k%2 == 0 && len(ends) > 0 {
-				c.gibbs(c.pick(ends))
-			} else {
-				c.gibbs(c.random.IntN(n))
-			}
-		}
+	} else if err := c.sweepLarge(ctx); err != nil {
+		return err
 	}
 	for range int(min(float64(n)/nodesPerRegroup, maxRegroups) + c.random.Float64()) {
 		c.regroup()
 	}
 	return ctx.Err()
+}
+
+// sweepLarge updates every node given the densities, and a few nodes collapsed.
+// Those open and close groups, and free the nodes of small groups, which a
+// density fitted to themselves would hold.
+func (c *Chain) sweepLarge(ctx context.Context) error {
+	if err := c.sweepGivenDensities(ctx); err != nil {
+		return err
+	}
+	ends := c.ways[c.random.IntN(len(c.ways))].Neighbors
+	for k := range smallGraph {
+		switch {
+		case k%10 == 0:
+			c.gibbsByGroup()
+		case k%2 == 0 && len(ends) > 0: // by degree, since hubs make small groups
+			c.gibbs(c.pick(ends))
+		default:
+			c.gibbs(c.random.IntN(len(c.slot)))
+		}
+	}
+	return nil
 }
 
 // SweepSeconds estimates the processor time of a sweep.

@@ -40,13 +40,10 @@ func TestWeightsMatchEnergies(t *testing.T) {
 
 func checkWeights(t *testing.T, c *Chain, i int) {
 	t.Helper()
-	from, labels := int(c.slot[i]), slices.Clone(c.slot)
+	labels := slices.Clone(c.slot)
 	before := New(c.Model, labels, nil).Energy()
-	c.fillCache()
-	c.countLinks(i)
-	c.shift(from, -1)
-	c.publishSize(from)
-	logWeight := c.weigh(from, c.measure(from))
+	from, total := c.lift(i)
+	logWeight := c.weigh(from, total)
 	for a, got := range logWeight {
 		if alone, _ := c.opening(from); c.sideOf(a) != c.sideOf(from) || c.size[a] == 0 && a != alone {
 			if !math.IsInf(got, -1) {
@@ -59,8 +56,7 @@ func checkWeights(t *testing.T, c *Chain, i int) {
 			t.Fatalf("node %d to slot %d has the log odds %v, want %v", i, a, got-logWeight[from], want)
 		}
 	}
-	c.shift(from, 1)
-	c.publishSize(from)
+	c.drop(i, from, from, total)
 }
 
 func TestHugeBlocksKeepTheirDigits(t *testing.T) {

@@ -1,0 +1,135 @@
+package chain
+
+import (
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/graphodds/graphodds/internal/blockmodel/kernel"
+)
+
+// joinCache holds the rise in H were a node without links to join each group.
+// A real node then needs one correction per link, and a move two new rows.
+type joinCache struct {
+	valid bool
+	term  []float64 // term[b*stride+a] is the rise in the blocks of a with b when a grows
+	total []float64 // total[a] adds term over b
+
+	own, other []float64    // term's column and row for the slot last measured
+	back       [2][]float64 // their parts from incoming links
+	table      kernel.Table
+}
+
+// fillCache computes the cache, if a move has spoilt it, in O(groups^2).
+func (c *Chain) fillCache() {
+	cache := &c.cache
+	if cache.valid {
+		return
+	}
+	if cache.term == nil {
+		cache.term = make([]float64, c.stride*c.stride)
+		cache.total, cache.own, cache.other = make([]float64, c.stride), make([]float64, c.stride), make([]float64, c.stride)
+		cache.back = [2][]float64{make([]float64, c.stride), make([]float64, c.stride)}
+		cache.table = kernel.Table{Links: c.links, Size: make([]float64, c.stride), Inside: make([]float64, c.stride), Offset: 1, Slope: 1}
+		if c.Corrected {
+			cache.table.Offset, cache.table.Slope = c.sparsity, 0
+		}
+	}
+	cache.valid, c.largest = true, slices.Max(c.size)
+	for a := range c.slots {
+		c.publishSize(a)
+		cache.total[a] = c.measure(a)
+		copy(cache.term[a*c.stride:], cache.other[:c.slots])
+	}
+}
+
+// refresh brings the cache up to date with slot a.
+func (c *Chain) refresh(a int) {
+	if c.cache.valid {
+		c.publishSize(a)
+		c.commit(a, c.measure(a))
+	}
+}
+
+// publishSize tells the kernel of slot a's size.
+func (c *Chain) publishSize(a int) {
+	c.largest = max(c.largest, c.size[a])
+	n := int(c.size[a])
+	c.cache.table.Size[a] = float64(n)
+	if c.sides == 1 {
+		c.cache.table.Inside[a] = c.pairsInside(n+1) - float64(n*(n+1))
+	}
+}
+
+// measure computes a's column and row of the cache, and returns the column's sum.
+func (c *Chain) measure(a int) (total float64) {
+	own, other := c.cache.own[:c.slots], c.cache.other[:c.slots]
+	if c.sides == 2 {
+		clear(own)
+		clear(other)
+	}
+	links := c.row(0, a)
+	total = c.measureRow(a, links, own, other)
+	if c.Graph.Directed {
+		back := c.cache.back
+		total += c.measureRow(a, c.row(1, a), back[0][:len(own)], back[1][:len(own)])
+		floats.Add(own, back[0][:len(own)])
+		floats.Add(other, back[1][:len(own)])
+	}
+	n, inside := int(c.size[a]), int(links[a])
+	rise := c.insideRise(n, inside)
+	total += rise - own[a]
+	own[a], other[a] = rise, rise
+	return total
+}
+
+// measureRow is measure for one direction. It treats a's own block like any other.
+func (c *Chain) measureRow(a int, links []int32, own, other []float64) (total float64) {
+	sizes, n, step := c.size[:len(links)], int(c.size[a]), c.sides
+	own, other = own[:len(links)], other[:len(links)]
+	table, first := c.logFactorial, c.firstPartner(a)
+	if c.Corrected {
+		table = c.logExposure
+	}
+	switch {
+	case (n+1)*(int(c.largest)+1) >= len(table):
+		for b := first; b < len(links); b += step {
+			m, l := float64(sizes[b]), int(links[b])
+			r := float64(n) * m
+			now := c.blockEnergy(r, l)
+			own[b], other[b] = c.blockEnergy(r+m, l)-now, c.blockEnergy(r+float64(n), l)-now
+			total += own[b]
+		}
+	case c.Corrected:
+		for b := uint(first); b < uint(len(links)); b += uint(step) {
+			m, l := int(sizes[b]), float64(links[b]+1)
+			r := n * m
+			rise := l * (table[r+m] - table[r])
+			own[b], other[b] = rise, l*(table[r+n]-table[r])
+			total += rise
+		}
+	default:
+		for b := uint(first); b < uint(len(links)); b += uint(step) {
+			m := int(sizes[b])
+			top, rest := n*m+1, n*m-int(links[b])
+			now := table[top] - table[rest]
+			rise := table[top+m] - table[rest+m] - now
+			own[b], other[b] = rise, table[top+n]-table[rest+n]-now
+			total += rise
+		}
+	}
+	return total
+}
+
+// commit stores what measure(a) found.
+func (c *Chain) commit(a int, total float64) {
+	cache := &c.cache
+	row := cache.term[a*c.stride:][:c.slots]
+	own, other, totals := cache.own[:len(row)], cache.other[:len(row)], cache.total[:len(row)]
+	for b := range row {
+		totals[b] += other[b] - row[b]
+		row[b] = other[b]
+		cache.term[b*c.stride+a] = own[b]
+	}
+	totals[a] = total
+}
