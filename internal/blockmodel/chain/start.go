@@ -14,7 +14,7 @@ const (
 	// candidatesPerGroup is how many partners are tried for each group's merge.
 	candidatesPerGroup = 8
 	// sweepsPerStage come before each stage of merges. The start ends after
-	// patience stages that merged almost nothing.
+	// patience stages that hardly lowered the number of groups.
 	sweepsPerStage = 3
 	patience       = 4
 )
@@ -27,15 +27,16 @@ func StartGroups(nodes int) int { return min(nodes, maxCells, int(4*math.Sqrt(fl
 // of the most alike groups for as long as merging pays.
 func Start(ctx context.Context, m *Model, random *rand.Rand) (*Chain, error) {
 	c := New(m, cells(m, StartGroups(m.Graph.NodeCount), random), random)
-	for idle := 0; idle < patience; {
+	for idle, fewest := 0, c.Groups(); idle < patience; {
 		for range sweepsPerStage {
 			if err := c.Sweep(ctx); err != nil {
 				return nil, err
 			}
 		}
-		if before := c.Groups(); c.mergeAlike(before/5) <= before/50 {
+		if c.mergeAlike(c.Groups() / 5); c.Groups() >= fewest-fewest/50 {
 			idle++
 		}
+		fewest = min(fewest, c.Groups())
 	}
 	return c, nil
 }
@@ -60,8 +61,8 @@ func cells(m *Model, seeds int, random *rand.Rand) Partition {
 	return labels
 }
 
-// mergeAlike merges up to limit disjoint pairs of groups, best first, and returns how many.
-func (c *Chain) mergeAlike(limit int) (merged int) {
+// mergeAlike merges up to limit disjoint pairs of groups, best first.
+func (c *Chain) mergeAlike(limit int) {
 	type candidate struct {
 		a, b int
 		rise float64
@@ -87,9 +88,8 @@ func (c *Chain) mergeAlike(limit int) (merged int) {
 	into := map[int]int{}
 	for _, pair := range candidates {
 		_, usedA := into[pair.a]
-		if _, usedB := into[pair.b]; !usedA && !usedB && merged < limit {
+		if _, usedB := into[pair.b]; !usedA && !usedB && len(into) < 2*limit {
 			into[pair.a], into[pair.b] = pair.a, pair.a
-			merged++
 		}
 	}
 	for i, a := range c.slot {
@@ -98,5 +98,4 @@ func (c *Chain) mergeAlike(limit int) (merged int) {
 		}
 	}
 	c.load(c.slot)
-	return merged
 }
