@@ -24,7 +24,7 @@ func defineLinks(cmd *cobra.Command) prepareFunc {
 first, and then the links that are likeliest to be spurious, lowest score first.
 Weights are ignored.
 
-  sbm       the exact average over all stochastic block models
+  sbm       the average over all stochastic block models
   dcsbm     the same with degree correction, for networks with hubs
   stacked   both, combined with local features by a learner; it ranks best
 
