@@ -73,7 +73,7 @@ func TestDirectionSidesAndWeights(t *testing.T) {
 	client := servetest.Client(t, reconrpc.Service())
 	for kind, rows := range map[graphv1.Kind]int{sdk.Undirected: 6, sdk.Directed: 12, sdk.Bipartite: 9} {
 		g := parse(kind, "ab bc cd") // as two sides: a, b, c and b, c, d
-		g.Edges[0].Weight = proto.Float64(2.5)
+		g.Edges[0].Weight = new(2.5)
 		result := must(client.Start(t.Context(), sdk.ScoreAllCall(g, sdk.MaxRounds(1))).Links())
 		if s := result.Summary.GetGraph(); len(result.Rows) != rows || len(result.Spurious()) != 3 || s.GetKind() != kind || !s.GetWeightsIgnored() {
 			t.Errorf("%v: got %d rows and %v", kind, len(result.Rows), s)
