@@ -37,31 +37,20 @@ To learn how far to trust a ranking on your network, run evaluate.`
 	method := addChoice(cmd, "method", "sbm", "how to score", predictors())
 	top := cmd.Flags().Uint32("top", 20, "list the `K` likeliest missing links and the K likeliest spurious ones")
 	all := cmd.Flags().Bool("all", false, "list every pair, linked or not, in the order of the nodes")
-	typed := cmd.Flags().StringArray("pair", nil, "score the pair `A,B`, with a label in double quotes if it has a comma; repeatable")
-	listed := cmd.Flags().String("pairs", "", "score the pairs listed in `FILE`")
+	asked := addPairFlags(cmd)
 	cmd.MarkFlagsMutuallyExclusive("top", "all", "pair")
 	cmd.MarkFlagsMutuallyExclusive("top", "all", "pairs")
 	return func(args []string, options ...sdk.Option) (*sdk.Call, error) {
 		if *top == 0 {
 			return nil, usagef("--top must be at least 1")
 		}
-		pairs, err := parsePairs(*typed)
-		if err != nil {
-			return nil, err
-		}
 		graph, err := source.readObserved(args[0])
 		if err != nil {
 			return nil, err
 		}
-		if cmd.Flags().Changed("pairs") {
-			more, err := source.readPairs(*listed, graph.GetNodes())
-			if err != nil {
-				return nil, err
-			}
-			if len(more) == 0 {
-				return nil, fmt.Errorf("%s lists no pairs", displayName(*listed))
-			}
-			pairs = append(pairs, more...)
+		pairs, err := asked(source.input, graph.GetNodes())
+		if err != nil {
+			return nil, err
 		}
 		options = slices.Concat(options, sampling(), []sdk.Option{sdk.Using(method.value), sdk.WithOverview()})
 		switch {
@@ -72,6 +61,23 @@ To learn how far to trust a ranking on your network, run evaluate.`
 		default:
 			return sdk.LinksCall(graph, append(options, sdk.Top(*top))...), nil
 		}
+	}
+}
+
+// addPairFlags adds --pair and --pairs, and returns a function that gives their pairs, if any, among the labelled nodes.
+func addPairFlags(cmd *cobra.Command) func(in *input, nodes []string) ([]sdk.Link, error) {
+	typed := cmd.Flags().StringArray("pair", nil, "the pair `A,B`, with a label in double quotes if it has a comma; repeatable")
+	listed := cmd.Flags().String("pairs", "", "the pairs listed in `FILE`")
+	return func(in *input, nodes []string) ([]sdk.Link, error) {
+		pairs, err := parsePairs(*typed)
+		if err != nil || !cmd.Flags().Changed("pairs") {
+			return pairs, err
+		}
+		more, err := in.readPairs(*listed, nodes)
+		if err == nil && len(more) == 0 {
+			err = fmt.Errorf("%s lists no pairs", displayName(*listed))
+		}
+		return append(pairs, more...), err
 	}
 }
 
