@@ -6,7 +6,6 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
-	"github.com/graphodds/graphodds/internal/blockmodel/chain"
 	"github.com/graphodds/graphodds/internal/progress"
 )
 
@@ -43,7 +42,7 @@ func (r *run) adaptive(ctx context.Context) error {
 			return err
 		}
 		d.Sweeps, groups = plan.Until, r.meanFinalGroups()
-		perSweep := chain.SweepSeconds(e.nodes, e.edges, groups) * float64(1+len(r.tracks[0].hot))
+		perSweep := e.sweepSeconds(groups) * float64(1+len(r.tracks[0].hot))
 		spent += perSweep * float64(length) * e.chains
 		length = max(1, min(max(e.firstSweeps(), int(roundGrowth*float64(d.Sweeps))), int(maxRoundSeconds/perSweep)))
 		growth := float64(length) / float64(d.Sweeps)
@@ -53,6 +52,7 @@ func (r *run) adaptive(ctx context.Context) error {
 			d.Stop, last = StopWork, true
 		}
 		if last || d.Sweeps >= nextTest {
+			first := d.TargetError == 0
 			if err := r.measureError(ctx, last); err != nil {
 				return err
 			}
@@ -60,7 +60,7 @@ func (r *run) adaptive(ctx context.Context) error {
 				d.Stop, last = StopTargetError, true
 			}
 			// A run that the plain chains have not settled by now is held up by its modes.
-			if nextTest == e.minSweeps() && r.sweepsNeeded() > 2 {
+			if first && r.sweepsNeeded() > 2 {
 				plan.Ratio = r.model.LadderRatio(r.energySpread())
 			}
 			// The error falls as 1 / sqrt(sweeps) at best, so a test much before that is wasted.

@@ -12,16 +12,21 @@ import (
 type effort struct {
 	nodes, edges, chains float64
 	// exacting says that the caller chose the target error.
-	exacting bool
+	exacting  bool
+	corrected bool
 }
 
 func newEffort(nodes, edges int64, s *Settings) effort {
-	return effort{float64(max(nodes, 2)), float64(edges), float64(s.chains(nodes)), s.TargetError > 0}
+	return effort{float64(max(nodes, 2)), float64(edges), float64(s.chains(nodes)), s.TargetError > 0, s.Model == DCSBM}
 }
 
 // typicalGroups is a generous guess at the number of groups, for use before any are known.
 func (e effort) typicalGroups() float64 {
 	return min(e.nodes, chain.MaxGroups, 8+math.Sqrt(e.nodes+e.edges)/3)
+}
+
+func (e effort) sweepSeconds(groups float64) float64 {
+	return chain.SweepSeconds(e.nodes, e.edges, groups, e.corrected)
 }
 
 // firstSweeps is the length of the first round.
@@ -77,7 +82,7 @@ type Cost struct {
 func Estimate(nodes, edges int64, s Settings, q Query) Cost {
 	e := newEffort(nodes, edges, &s)
 	groups, startGroups := e.typicalGroups(), int64(chain.StartGroups(int(e.nodes)))
-	perSweep := e.chains * chain.SweepSeconds(e.nodes, e.edges, groups/2)
+	perSweep := e.chains * e.sweepSeconds(groups/2)
 	var sweeps, draws, drawBytes float64
 	switch {
 	case s.Sweeps > 0:

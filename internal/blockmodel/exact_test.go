@@ -130,19 +130,21 @@ func TestSmallGraphsAreWithinAHundredth(t *testing.T) {
 		seeds = 100
 	}
 	for name, edges := range smallGraphs {
-		g := graphtest.Parse(t, edges, graph.Need{})
-		if testing.Short() && g.NodeCount > 4 {
-			continue
-		}
-		exact := exactPosterior(g, SBM).Scores()
-		for _, schedule := range schedules(name == "path" || name == "cliques") {
-			worst := 0.0
-			for seed := range seeds {
-				worst = max(worst, maxError(allRows(t, mustSample(t, g, Settings{Schedule: schedule, Seed: seed}, Query{})), exact))
+		t.Run(name, func(t *testing.T) {
+			g := graphtest.Parse(t, edges, graph.Need{})
+			if testing.Short() && g.NodeCount > 4 {
+				t.Skip("slow")
 			}
-			if t.Logf("%s, schedule %d: off by up to %.4f", name, schedule, worst); !(worst < 0.01) {
-				t.Fail()
+			exact := exactPosterior(g, SBM).Scores()
+			for _, schedule := range schedules(name == "path" || name == "cliques") {
+				worst := 0.0
+				for seed := range seeds {
+					worst = max(worst, maxError(allRows(t, mustSample(t, g, Settings{Schedule: schedule, Seed: seed}, Query{})), exact))
+				}
+				if t.Logf("schedule %d is off by up to %.4f", schedule, worst); !(worst < 0.01) {
+					t.Fail()
+				}
 			}
-		}
+		})
 	}
 }

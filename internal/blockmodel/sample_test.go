@@ -231,6 +231,27 @@ func TestGroups(t *testing.T) {
 	}
 }
 
+func TestGroupsOfTwoCliques(t *testing.T) {
+	edges := "a0 b0"
+	for i := range 6 {
+		for j := range i {
+			edges += fmt.Sprintf(", a%d a%d, b%d b%d", j, i, j, i)
+		}
+	}
+	g := graphtest.Parse(t, edges, graph.Need{})
+	for _, model := range []Model{SBM, DCSBM} {
+		c, err := Groups(t.Context(), g, Settings{Model: model, MaxRounds: 1}, nil)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for i, group := range c.Group {
+			if int(group) != int(g.Label(i)[0]-'a') {
+				t.Fatalf("model %d gives the groups %v", model, c.Group)
+			}
+		}
+	}
+}
+
 func TestEstimateCoversTheDraws(t *testing.T) {
 	g := medium.Build(t)
 	for _, s := range []Settings{{MaxRounds: 4}, {Sweeps: 50}} {

@@ -9,6 +9,9 @@ const (
 	// A regrouping takes time in proportion to the nodes, as a sweep does, so a few are enough.
 	nodesPerRegroup = 40
 	maxRegroups     = 5
+	// hubDegree, in and out together, is where a node stops being picked more often for
+	// its degree. Otherwise a sweep would cost the sum of the squared degrees.
+	hubDegree = 200
 	// checkEvery is the number of node updates between looks at the context.
 	checkEvery = 1024
 )
@@ -43,7 +46,10 @@ func (c *Chain) sweepLarge(ctx context.Context) error {
 		case k%10 == 0:
 			c.gibbsByGroup()
 		case k%2 == 0 && len(ends) > 0: // by degree, since hubs make small groups
-			c.gibbs(c.pick(ends))
+			i := c.pick(ends)
+			if degree := c.Graph.Out.Degree(i) + c.Graph.In.Degree(i); c.random.IntN(degree) < hubDegree {
+				c.gibbs(i)
+			}
 		default:
 			c.gibbs(c.random.IntN(len(c.slot)))
 		}
@@ -52,11 +58,15 @@ func (c *Chain) sweepLarge(ctx context.Context) error {
 }
 
 // SweepSeconds estimates the processor time of a sweep.
-func SweepSeconds(nodes, edges, groups float64) float64 {
-	if nodes <= smallGraph {
-		return 1e-9 * (nodes*(100+6*groups) + edges*(5+groups/5))
+func SweepSeconds(nodes, edges, groups float64, corrected bool) float64 {
+	nanoseconds := nodes*(100+6*groups) + edges*(5+groups/5)
+	if nodes > smallGraph {
+		nanoseconds = smallGraph*(100+10*groups) + nodes*(40+2*groups) + edges*(8+groups/8) + 50*groups*groups
 	}
-	return 1e-9 * (smallGraph*(100+10*groups) + nodes*(40+2*groups) + edges*(8+groups/8) + 50*groups*groups)
+	if corrected {
+		nanoseconds += nodes * (50 + 4*groups)
+	}
+	return 1e-9 * nanoseconds
 }
 
 // Metropolis makes so many attempts to move a random node to a random group of
