@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
@@ -215,5 +216,44 @@ func TestOtherImpossibleSequencesEndInAnError(t *testing.T) {
 		if !ok || !strings.Contains(err.Error(), "no ensemble") || unsolved.Best.Validate() != nil {
 			t.Errorf("%s: %v", model, err)
 		}
+	}
+}
+
+// Whatever the sequences, the outcome is a refusal, a fit within its tolerance, or an error with a valid best point.
+func TestOddSequencesNeverGiveAWrongAnswer(t *testing.T) {
+	values := []float64{0, 0, 1, 1, 1, 2, 2, 3, 0.5, 1.5, 1e-9, 1e-50, 1e9, 1e50}
+	rng, solved := rand.New(rand.NewPCG(1, 1)), 0
+	for trial := range *graphCount * 40 {
+		model, n := ensemble.Models()[trial%len(ensemble.Models())], 1+rng.IntN(7)
+		c := sequences(model, ensemble.Columns[float64](len(model.Spec().Constraints), n)...)
+		for column, name := range model.Spec().Constraints {
+			for i := range n {
+				c.Observed[column][i] = values[rng.IntN(len(values)-2*rng.IntN(3))]
+				if strings.Contains(name, "_in") { // the same total as the column before
+					c.Observed[column][i] = c.Observed[column-1][(i+trial)%n]
+				}
+			}
+		}
+		if model == ensemble.Gravity {
+			c.Links = values[rng.IntN(len(values))]
+		} else if model == ensemble.BiCM {
+			c.Second, c.Observed[0] = append(make([]bool, n), slices.Repeat([]bool{true}, n)...), slices.Repeat(c.Observed[0], 2)
+			c.NodeCount, c.Labels = 2*n, nil
+		}
+		settings := Settings{Method: Method(rng.IntN(8) / 7 * 3), Start: Start(rng.IntN(4)), MaxIterations: 100}
+		fit, err := Sequences(t.Context(), c, settings, nil)
+		if unsolved, ok := errors.AsType[*UnsolvedError](err); ok {
+			if err := unsolved.Best.Validate(); err != nil || !(unsolved.Best.Error > DefaultTolerance) {
+				t.Errorf("%+v: the best point has the error %v (%v)", c, unsolved.Best.Error, err)
+			}
+		} else if f, ok := errors.AsType[*fault.Error](err); err != nil && (!ok || f.Kind != fault.Invalid) {
+			t.Errorf("%+v: %v", c, err)
+		} else if err == nil {
+			check(t, fmt.Sprintf("%+v", c), fit, DefaultTolerance)
+			solved++
+		}
+	}
+	if solved < *graphCount {
+		t.Errorf("only %d sequences had a solution", solved)
 	}
 }

@@ -35,27 +35,31 @@ func (q *problem) along(g gauge, visit func(at int, sign float64)) {
 	}
 }
 
-// balance makes the totals of a vector equal over senders and receivers, since
-// F has no minimum unless those of its targets are. Rounding made them differ,
-// so each point takes a share in proportion to its target. It returns the largest relative change.
-func (q *problem) balance(vector []float64) (change float64) {
+// balance makes the totals of a vector equal over senders and receivers, as
+// those of the targets must be for F to have a minimum. Each entry changes by
+// the same multiple of its portion, unless that multiple is at most least. It
+// returns the largest multiple.
+func (q *problem) balance(vector []float64, portion func(at int) float64, least float64) (largest float64) {
 	for _, g := range q.findGauges() {
-		excess, movable := 0.0, 0.0
+		excess, total := 0.0, 0.0
 		q.along(g, func(at int, sign float64) {
-			if excess += sign * q.Weight[at/q.free] * vector[at]; q.scale[at] > 0 {
-				movable += q.Weight[at/q.free] * q.target[at]
-			}
+			excess += sign * q.Weight[at/q.free] * vector[at]
+			total += q.Weight[at/q.free] * portion(at)
 		})
-		if share := excess / movable; movable > 0 && math.Abs(share) > 1e-14 {
-			change = max(change, math.Abs(share))
-			q.along(g, func(at int, sign float64) {
-				if q.scale[at] > 0 {
-					vector[at] -= sign * share * q.target[at]
-				}
-			})
+		if multiple := excess / total; total > 0 && math.Abs(multiple) > least {
+			largest = max(largest, math.Abs(multiple))
+			q.along(g, func(at int, sign float64) { vector[at] -= sign * multiple * portion(at) })
 		}
 	}
-	return change
+	return largest
+}
+
+// movable returns a target, or 0 if its parameter stays put.
+func (q *problem) movable(at int) float64 {
+	if q.scale[at] == 0 {
+		return 0
+	}
+	return q.target[at]
 }
 
 // recentre moves a vector along a gauge until its weighted mean over the nodes, with the gauge's signs, is 0.

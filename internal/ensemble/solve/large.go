@@ -142,7 +142,7 @@ func (s *solver) advanceTwoLevel(ctx context.Context, idle int) (bool, error) {
 	inside := !math.IsInf(coarse.err, 1)
 	gradient := cells.Mean(s.gradient, s.free)
 	copy(coarse.gradient, gradient)
-	coarse.balance(coarse.gradient)
+	coarse.balance(coarse.gradient, coarse.movable, 0)
 	if inside {
 		if err := coarse.newtonStep(ctx, coarse.step, max(0.01*coarse.relative(gradient), s.tolerance/20)); err != nil {
 			return false, err

@@ -1,6 +1,7 @@
 package solve
 
 import (
+	"cmp"
 	"context"
 	"math"
 
@@ -150,17 +151,22 @@ func (s *solver) newtonStep(ctx context.Context, step []float64, accuracy float6
 			break
 		}
 		floats.AddScaled(step, length, w.direction)
-		if left <= accuracy || s.outOfTime() {
+		if last = left; left <= accuracy || s.outOfTime() {
 			break
 		}
 		previous := size
-		if size, last = s.precondition(), left; size < exhausted {
+		if size = s.precondition(); size < exhausted {
 			break
 		}
 		floats.AddScaledTo(w.direction, w.scaled, size/previous, w.direction)
 	}
+	if last > s.err && s.err < nearError { // the iteration diverged, which a residual near rounding can cause
+		floats.ScaleTo(w.residual, -1, s.gradient)
+		s.precondition()
+		floats.ScaleTo(step, 0.5, w.scaled)
+	}
 	s.removeDrift(step)
-	return ctx.Err()
+	return nil
 }
 
 // guessStep starts step and its residual. Where the minimum lies at infinity the
@@ -168,6 +174,7 @@ func (s *solver) newtonStep(ctx context.Context, step []float64, accuracy float6
 func (s *solver) guessStep(ctx context.Context, step []float64) error {
 	w, share := &s.newton, 0.0
 	floats.ScaleTo(w.residual, -1, s.gradient)
+	s.balance(w.residual, s.variance, 0) // or the iteration would chase the rounding along a gauge
 	if w.laborious {
 		if err := s.multiply(ctx, step); err != nil {
 			return err
@@ -192,7 +199,7 @@ func (s *solver) multiply(ctx context.Context, vector []float64) error {
 			w.product[at] = 0
 		}
 	}
-	return err
+	return cmp.Or(err, ctx.Err())
 }
 
 // removeDrift takes out of a step any move along a gauge, which would change no

@@ -112,7 +112,7 @@ func (r *run) solvePart(ctx context.Context, n int) error {
 
 func (r *run) solverFor(q *problem) *solver {
 	g := r.goal
-	g.tolerance = max(g.tolerance-2*q.balance(q.target), g.tolerance/2)
+	g.tolerance = max(g.tolerance-2*q.balance(q.target, q.movable, 1e-14), g.tolerance/2)
 	if r.Model == ensemble.CRWCM && q.Law == pairsum.Reciprocal && q.Pairs() <= r.limits.approximate && r.settings.Method == Newton {
 		// The links that the degrees forbid must end up well below ensemble.Negligible.
 		g.tolerance = min(g.tolerance, ensemble.Negligible/10/float64(r.NodeCount))
