@@ -4,6 +4,7 @@ import (
 	"math"
 	"math/bits"
 	"math/rand/v2"
+	"slices"
 )
 
 // Classes is a partition of the nodes, numbered in order of first appearance.
@@ -34,7 +35,12 @@ func Group(columns [][]float64) Classes {
 		classes.Of[i] = class
 		classes.Size[class]++
 		if 2*len(classes.First) > len(slots) {
-			slots = make([]int32, 4*len(slots))
+			size := 4 * len(slots)
+			if size > 1<<15 && 2*len(classes.First) > i { // most nodes differ, so save the later moves
+				size = max(size, 1<<bits.Len(uint(2*n)))
+				classes.First, classes.Size = slices.Grow(classes.First, n-i), slices.Grow(classes.Size, n-i)
+			}
+			slots = make([]int32, size)
 			for k, first := range classes.First {
 				*findSlot(slots, classes.First, columns, int(first)) = int32(k + 1)
 			}

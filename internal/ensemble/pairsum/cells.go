@@ -4,6 +4,9 @@ import (
 	"context"
 	"math"
 	"slices"
+	"sync"
+
+	"gonum.org/v1/gonum/floats"
 )
 
 const (
@@ -33,12 +36,9 @@ type Cells struct {
 func (s *Sums) Cluster(ctx context.Context, t []float64, limit int, previous *Cells) (*Cells, error) {
 	c := previous
 	if c == nil {
-		c = &Cells{Of: make([]int32, s.Len()), width: finestCell, fine: &s.Points, given: locateGiven(&s.Points)}
+		c = &Cells{Of: make([]int32, s.Len()), width: finestCell, fine: &s.Points, given: s.locateGiven()}
 	}
-	position, err := c.locate(ctx, s, t)
-	if err != nil {
-		return nil, err
-	}
+	position := c.locate(s, t)
 	for c.width = max(finestCell, c.width/1.25); c.width < coarsestCell; c.width *= 1.25 {
 		if split, count, ok := c.assign(position, limit); ok {
 			c.merge(split, count)
@@ -53,12 +53,15 @@ func (s *Sums) Cluster(ctx context.Context, t []float64, limit int, previous *Ce
 
 // locate finds the hubs, and gives each free parameter a coordinate in which
 // the law is smooth: itself if unbounded, or else the logarithm of its slack.
-func (c *Cells) locate(ctx context.Context, s *Sums, t []float64) ([]float32, error) {
+func (c *Cells) locate(s *Sums, t []float64) []float32 {
 	free := len(s.Law.Kinds)
 	position := make([]float32, len(t))
-	for at, value := range t {
-		position[at] = float32(value)
-	}
+	s.Crew.Each(Span{0, len(t)}, func(span Span) {
+		for at := span.Start; at < span.End; at++ {
+			position[at] = float32(t[at])
+		}
+	})
+	var hubs sync.Mutex
 	c.apart = c.apart[:0]
 	s.EachEdge(t, func(e Edge) {
 		position[e.At] = float32(math.Log(e.Slack))
@@ -66,12 +69,14 @@ func (c *Cells) locate(ctx context.Context, s *Sums, t []float64) ([]float32, er
 			position[e.At] += float32(e.Slack) // far from the edge, the weight falls as exp(-slack)
 		}
 		if e.Hub {
+			hubs.Lock()
+			defer hubs.Unlock()
 			c.apart = append(c.apart, int32(e.At/free))
 		}
 	})
 	for _, side := range s.sides {
 		for p := range free {
-			c.apart = append(c.apart, Largest(side.Rows, hubsApart, func(i int) float64 { return t[i*free+p] })...)
+			c.apart = append(c.apart, s.Crew.Largest(side.Rows, hubsApart, func(i int) float64 { return t[i*free+p] })...)
 		}
 	}
 	for _, i := range c.apart {
@@ -81,109 +86,118 @@ func (c *Cells) locate(ctx context.Context, s *Sums, t []float64) ([]float32, er
 	}
 	slices.Sort(c.apart)
 	c.apart = slices.Compact(c.apart)
-	return position, ctx.Err()
+	return position
 }
 
 // locateGiven gives coordinates to the given log-odds. A link that is unlikely
 // even with the largest hub has a probability proportional to x, which only
 // scales the point's sums, so all such points get nearly the same coordinate.
-func locateGiven(p *Points) []float32 {
-	position, top := make([]float32, len(p.Given)), math.Inf(-1)
-	for _, logOdds := range p.Given {
-		top = greater(logOdds, top)
-	}
-	for at, logOdds := range p.Given {
-		if position[at] = float32(logOdds); !math.IsInf(logOdds, -1) {
-			sum := logOdds + top
-			position[at] = float32(max(sum, 0) + math.Log1p(math.Exp(-math.Abs(sum))))
+func (s *Sums) locateGiven() []float32 {
+	position := make([]float32, len(s.Given))
+	s.Crew.Each(Span{0, len(position)}, func(span Span) {
+		for at := span.Start; at < span.End; at++ {
+			if position[at] = float32(s.Given[at]); !math.IsInf(s.Given[at], -1) {
+				sum := s.Given[at] + s.topGiven
+				position[at] = float32(max(sum, 0) + math.Log1p(math.Exp(-math.Abs(sum))))
+			}
 		}
-	}
+	})
 	return position
 }
 
 // meanGiven returns the logarithm of each cell's mean odds, so that unlikely links keep their total probability.
 func (c *Cells) meanGiven() []float64 {
 	given := c.fine.Law.Given
-	top, mean := slices.Repeat([]float64{math.Inf(-1)}, c.Points.Len()*given), make([]float64, c.Points.Len()*given)
-	for at, logOdds := range c.fine.Given {
-		cell := int(c.Of[at/given])*given + at%given
-		top[cell] = greater(logOdds, top[cell])
+	if given == 0 {
+		return nil
 	}
-	for at, logOdds := range c.fine.Given {
-		if cell := int(c.Of[at/given])*given + at%given; !math.IsInf(logOdds, -1) {
-			mean[cell] += c.fine.Weight[at/given] * math.Exp(logOdds-top[cell])
+	// Odds are taken relative to each cell's largest, so that exp cannot overflow.
+	top := slices.Repeat([]float64{math.Inf(-1)}, c.Points.Len()*given)
+	for i, cell := range c.Of {
+		for p, logOdds := range c.fine.Given[i*given : (i+1)*given] {
+			top[int(cell)*given+p] = greater(logOdds, top[int(cell)*given+p])
 		}
 	}
-	for cell, sum := range mean {
-		mean[cell] = top[cell] + math.Log(sum/c.Points.Weight[cell/given])
+	mean := c.Average(given, func(i int, odds []float64) {
+		for p, logOdds := range c.fine.Given[i*given : (i+1)*given] {
+			odds[p] = choose(math.IsInf(logOdds, -1), 0, math.Exp(logOdds-top[int(c.Of[i])*given+p]))
+		}
+	})
+	for at, odds := range mean {
+		mean[at] = top[at] + math.Log(odds)
 	}
 	return mean
 }
 
-// Largest returns the count points of a span with the largest values above -Inf, largest first.
-func Largest(span Span, count int, value func(i int) float64) []int32 {
-	points, values := make([]int32, 0, count+1), make([]float64, 0, count+1)
-	floor := math.Inf(-1)
-	for i := span.Start; i < span.End; i++ {
-		v := value(i)
-		if !(v > floor) {
-			continue
-		}
-		at := len(values)
-		for at > 0 && values[at-1] < v {
-			at--
-		}
-		points, values = slices.Insert(points, at, int32(i)), slices.Insert(values, at, v)
-		if len(values) >= count {
-			points, values, floor = points[:count], values[:count], values[count-1]
-		}
-	}
-	return points
+// piece is the cells that a span of points occupies, in order of first appearance.
+type piece struct {
+	Span
+	keys []uint64
 }
 
 // assign numbers the occupied cells of the grid, unless a side has more than limit.
+// Each piece of a side numbers its own, and the numbers are then made to agree.
 func (c *Cells) assign(position []float32, limit int) (split, count int, ok bool) {
-	p, apart, perWidth := c.fine, c.apart, 1/c.width
-	free, given := len(p.Law.Kinds), p.Law.Given
-	mix := func(key uint64, coordinate float64) uint64 {
-		key = (key ^ math.Float64bits(math.Floor(coordinate*perWidth))) * 0x9e3779b97f4a7c15
-		return key ^ key>>32
-	}
-	for _, side := range p.Sides() {
-		split = count
-		cells := make(map[uint64]int32, limit)
-		for i := side.Rows.Start; i < side.Rows.End; i++ {
-			key := uint64(0)
-			if p.Tier != nil {
-				key = uint64(uint32(p.Tier[i])) << 1
-			}
-			if len(apart) > 0 && int(apart[0]) == i {
-				key, apart = uint64(i)<<1|1, apart[1:]
-			}
-			for _, coordinate := range position[i*free : (i+1)*free] {
-				key = mix(key, float64(coordinate))
-			}
-			for _, coordinate := range c.given[i*given : (i+1)*given] {
-				key = mix(key, float64(coordinate))
-			}
-			cell, found := cells[key]
-			if !found {
-				if len(cells) == limit {
-					return 0, 0, false
+	for _, side := range c.fine.Sides() {
+		pieces := Reduce(c.fine.Crew, side.Rows, func(span Span) []piece { return []piece{c.assignPiece(position, span, limit)} }, join)
+		cells, numbers := make(map[uint64]int32, limit), make([][]int32, len(pieces))
+		for n, p := range pieces {
+			for _, key := range p.keys {
+				if _, found := cells[key]; !found {
+					cells[key] = int32(count + len(cells))
 				}
-				cell, cells[key] = int32(count), int32(count)
-				count++
+				numbers[n] = append(numbers[n], cells[key])
 			}
-			c.Of[i] = cell
+			if len(cells) > limit {
+				return 0, 0, false
+			}
 		}
+		c.fine.Crew.Each(side.Rows, func(span Span) {
+			number := numbers[slices.IndexFunc(pieces, func(p piece) bool { return p.Span == span })]
+			for i := span.Start; i < span.End; i++ {
+				c.Of[i] = number[c.Of[i]]
+			}
+		})
+		split, count = count, count+len(cells)
 	}
 	return split, count, true
+}
+
+// assignPiece stops once it has found more than limit cells.
+func (c *Cells) assignPiece(position []float32, span Span, limit int) piece {
+	p, apart, perWidth := c.fine, within(c.apart, span), 1/c.width
+	free, given := len(p.Law.Kinds), p.Law.Given
+	mix := func(key uint64, coordinates []float32) uint64 {
+		for _, coordinate := range coordinates {
+			key = (key ^ math.Float64bits(math.Floor(float64(coordinate)*perWidth))) * 0x9e3779b97f4a7c15
+			key ^= key >> 32
+		}
+		return key
+	}
+	found, cells := piece{Span: span}, make(map[uint64]int32, limit)
+	for i := span.Start; i < span.End && len(cells) <= limit; i++ {
+		key := uint64(0)
+		if p.Tier != nil {
+			key = uint64(uint32(p.Tier[i])) << 1
+		}
+		if len(apart) > 0 && int(apart[0]) == i {
+			key, apart = uint64(i)<<1|1, apart[1:]
+		}
+		key = mix(mix(key, position[i*free:(i+1)*free]), c.given[i*given:(i+1)*given])
+		cell, known := cells[key]
+		if !known {
+			cell, found.keys = int32(len(cells)), append(found.keys, key)
+			cells[key] = cell
+		}
+		c.Of[i] = cell
+	}
+	return found
 }
 
 // merge makes a point of each cell.
 func (c *Cells) merge(split, count int) {
 	fine := c.fine
-	c.Points = Points{Law: fine.Law, Split: split, Weight: make([]float64, count)}
+	c.Points = Points{Law: fine.Law, Crew: fine.Crew, Split: split, Weight: make([]float64, count)}
 	for i, cell := range c.Of {
 		c.Points.Weight[cell] += fine.Weight[i]
 	}
@@ -199,23 +213,38 @@ func (c *Cells) merge(split, count int) {
 	}
 	c.Points.Partner = slices.Repeat([]int32{-1}, count)
 	alone := func(i int32) bool { return i >= 0 && c.Points.Weight[c.Of[i]] == fine.Weight[i] }
-	for i, partner := range fine.Partner {
-		if alone(int32(i)) && alone(partner) {
-			c.Points.Partner[c.Of[i]] = c.Of[partner]
+	fine.Crew.Each(fine.All(), func(span Span) {
+		for i := span.Start; i < span.End; i++ {
+			if partner := fine.Partner[i]; alone(int32(i)) && alone(partner) {
+				c.Points.Partner[c.Of[i]] = c.Of[partner]
+			}
 		}
-	}
+	})
 }
 
 // Mean averages a vector with width values per point over the nodes of each cell.
 func (c *Cells) Mean(vector []float64, width int) []float64 {
-	mean := make([]float64, c.Points.Len()*width)
-	for i, cell := range c.Of {
-		share := c.fine.Weight[i] / c.Points.Weight[cell]
-		for p, value := range vector[i*width : (i+1)*width] {
-			mean[int(cell)*width+p] += share * value
+	return c.Average(width, func(i int, values []float64) {
+		for p := range values {
+			values[p] = vector[i*width+p]
 		}
-	}
-	return mean
+	})
+}
+
+// Average is [Cells.Mean] for values that fill writes, from several threads.
+func (c *Cells) Average(width int, fill func(i int, values []float64)) []float64 {
+	return Reduce(c.fine.Crew, c.fine.All(), func(span Span) []float64 {
+		mean, values := make([]float64, c.Points.Len()*width), make([]float64, width, width+8) // padded to its own cache line
+		for i := span.Start; i < span.End; i++ {
+			fill(i, values)
+			cell := int(c.Of[i])
+			share := c.fine.Weight[i] / c.Points.Weight[cell]
+			for p, value := range values {
+				mean[cell*width+p] += share * value
+			}
+		}
+		return mean
+	}, func(a, b []float64) []float64 { return floats.AddTo(a, a, b) })
 }
 
 // sample returns up to perCell members of each cell in the span, hubs aside,

@@ -91,9 +91,14 @@ func (k *Skeleton) chooseAmong(ctx context.Context, q quantity, rows, sources []
 	if len(rows) == 0 || len(sources) == 0 {
 		return marks, nil
 	}
-	s := k.sums
-	c := &cross{entries: newEntries(q, s.anonymous(rows, anonymousRow), s.Law.stride), sources: s.anonymous(sources, anonymousSource)}
-	c.probe(weights)
+	s := &Sums{Points: k.sums.Points} // with its own scratch space, since the other side may be at work too
+	records := k.sums.anonymous(rows, anonymousRow)
+	c := &cross{entries: newEntries(q, records, s.Law.stride), sources: k.sums.anonymous(sources, anonymousSource)}
+	if err := c.probe(weights, func(out []float64) error {
+		return s.sweep(ctx, sweep{quantity: q, rows: records, sources: c.sources, out: out})
+	}); err != nil {
+		return marks, err
+	}
 	for {
 		row, worst := c.worstRow()
 		if worst <= k.accuracy {
@@ -113,9 +118,10 @@ func (k *Skeleton) chooseAmong(ctx context.Context, q quantity, rows, sources []
 
 // probe sums the candidates with all signs positive, and then with random
 // signs, and leaves the sources with their positive weights.
-func (c *cross) probe(weights []float64) {
+func (c *cross) probe(weights []float64, sum func(out []float64) error) error {
 	rng, stride := rand.New(rand.NewPCG(1, 1)), len(c.sources)/len(weights)
 	c.scales = make([]float64, c.count*c.accurate)
+	sums := make([]float64, c.count*c.width)
 	for p := len(c.signs) - 1; p >= 0; p-- {
 		c.signs[p], c.residuals[p] = make([]float64, len(weights)), make([]float64, len(c.scales))
 		for j, weight := range weights {
@@ -124,9 +130,12 @@ func (c *cross) probe(weights []float64) {
 			}
 			c.sources[j*stride+weightField] = c.signs[p][j] * weight
 		}
-		c.column(c.sources, c.accurate, c.residuals[p])
-		for i, sum := range c.residuals[p] {
-			c.scales[i] = max(c.scales[i], math.Abs(sum))
+		if err := sum(sums); err != nil {
+			return err
+		}
+		for i := range c.scales {
+			c.residuals[p][i] = sums[i/c.accurate*c.width+i%c.accurate]
+			c.scales[i] = max(c.scales[i], math.Abs(c.residuals[p][i]))
 		}
 	}
 	for i, size := range c.scales {
@@ -135,6 +144,7 @@ func (c *cross) probe(weights []float64) {
 	for _, residual := range c.residuals {
 		floats.Mul(residual, c.scales)
 	}
+	return nil
 }
 
 func (c *cross) worstRow() (row int, worst float64) {

@@ -37,6 +37,11 @@ func (l *leaders) offer(candidate leader) {
 	}
 }
 
+func (l *leaders) merge(other leaders) {
+	l.offer(other[0])
+	l.offer(other[1])
+}
+
 func newDomain(p *Points) Domain {
 	d := Domain{points: p, sides: p.Sides(), reach: []int{1}}
 	if p.Tier != nil {
@@ -67,6 +72,21 @@ func (d *Domain) levelOf(i int) int {
 
 // rank finds each level's leaders in parameter c.
 func (d *Domain) rank(byLevel []leaders, t []float64, c int, span Span) {
+	if span.Len() <= smallestPiece || len(byLevel) > smallestPiece {
+		d.rankPiece(byLevel, t, c, span)
+		return
+	}
+	copy(byLevel, Reduce(d.points.Crew, span, func(piece Span) []leaders {
+		return d.rankPiece(make([]leaders, len(byLevel)), t, c, piece)
+	}, func(first, second []leaders) []leaders {
+		for l := range first {
+			first[l].merge(second[l])
+		}
+		return first
+	}))
+}
+
+func (d *Domain) rankPiece(byLevel []leaders, t []float64, c int, span Span) []leaders {
 	for l := range byLevel {
 		byLevel[l] = leaders{nobody, nobody}
 	}
@@ -74,6 +94,7 @@ func (d *Domain) rank(byLevel []leaders, t []float64, c int, span Span) {
 	for i := span.Start; i < span.End; i++ {
 		byLevel[d.levelOf(i)].offer(leader{i, t[i*free+c]})
 	}
+	return byLevel
 }
 
 // rankSources makes sourceLeaders[n] the leaders of the first n levels, in the parameter that meets c.
@@ -81,8 +102,7 @@ func (d *Domain) rankSources(t []float64, c int, side Side) {
 	d.sourceLeaders[0] = leaders{nobody, nobody}
 	d.rank(d.sourceLeaders[1:], t, d.points.Law.mirror(c), side.Sources)
 	for n, before := range d.sourceLeaders[:len(d.reach)] {
-		d.sourceLeaders[n+1].offer(before[0])
-		d.sourceLeaders[n+1].offer(before[1])
+		d.sourceLeaders[n+1].merge(before)
 	}
 }
 
@@ -136,7 +156,7 @@ type Edge struct {
 	Hub bool
 }
 
-// EachEdge calls visit for every bounded parameter.
+// EachEdge calls visit for every bounded parameter, from several threads. visit may lower t[Edge.At].
 func (d *Domain) EachEdge(t []float64, visit func(Edge)) {
 	law := d.points.Law
 	free := len(law.Kinds)
@@ -146,10 +166,12 @@ func (d *Domain) EachEdge(t []float64, visit func(Edge)) {
 		}
 		for _, side := range d.sides {
 			d.rankSources(t, c, side)
-			for i := side.Rows.Start; i < side.Rows.End; i++ {
-				source, passed := d.nearest(i)
-				visit(Edge{i*free + c, source.point*free + law.mirror(c), -(t[i*free+c] + source.value), passed})
-			}
+			d.points.Crew.Each(side.Rows, func(rows Span) {
+				for i := rows.Start; i < rows.End; i++ {
+					source, passed := d.nearest(i)
+					visit(Edge{i*free + c, source.point*free + law.mirror(c), -(t[i*free+c] + source.value), passed})
+				}
+			})
 		}
 	}
 }
@@ -164,7 +186,7 @@ func (d *Domain) Bend(t, step, bent, scratch []float64) {
 		if e.Other < 0 || math.IsInf(e.Slack, 0) {
 			return 0, 0
 		}
-		straight = max(step[e.At]+step[e.Other], 0)
+		straight = greater(step[e.At]+step[e.Other], 0)
 		return straight, straight / (1 + straight/e.Slack)
 	}
 	// The two ends of the tightest pair share its correction, and the others follow them.
@@ -172,10 +194,10 @@ func (d *Domain) Bend(t, step, bent, scratch []float64) {
 		straight, curved := closing(e)
 		scratch[e.At] = step[e.At] - (straight-curved)/2
 	})
-	copy(bent, step)
+	d.points.Copy(bent, step)
 	d.EachEdge(t, func(e Edge) {
 		if straight, curved := closing(e); straight > 0 && step[e.At] != 0 {
-			bent[e.At] = min(step[e.At], curved-scratch[e.Other])
+			bent[e.At] = lesser(step[e.At], curved-scratch[e.Other])
 		}
 	})
 }
@@ -184,9 +206,7 @@ func (d *Domain) Bend(t, step, bent, scratch []float64) {
 // the domain, or slightly less. It overwrites scratch.
 func (d *Domain) Limit(t, step []float64, most float64, scratch []float64) float64 {
 	for most > 0 {
-		for at := range t {
-			scratch[at] = t[at] + most*step[at]
-		}
+		d.points.Move(scratch, t, most, step)
 		sum, at := d.tightest(scratch)
 		if sum < 0 {
 			return most

@@ -67,7 +67,7 @@ func sumAll(ctx context.Context, tb testing.TB, s *Sums, t, step []float64, wide
 	tb.Helper()
 	all := totals{moments: make([]float64, s.Len()*s.Law.Moments()), product: make([]float64, len(t))}
 	s.t = t
-	must(tb, s.fill(ctx, wide || s.Tier != nil))
+	s.fill(wide || s.Tier != nil)
 	must(tb, s.Moments(ctx, all.moments))
 	must(tb, s.Product(ctx, step, all.product))
 	logZ, err := s.LogPartition(ctx)
@@ -221,7 +221,7 @@ func TestMomentsMatchEnumeration(t *testing.T) {
 func TestPairAtTheEdgeOfTheDomain(t *testing.T) {
 	at := []float64{1e-3, -1e-3 - 1e-12}
 	s, moments := New(Points{Law: Geometric, Weight: []float64{1, 1}}, 1e-9), make([]float64, 4)
-	must(t, s.Load(t.Context(), at, s.Slack(at)))
+	s.Load(at, s.Slack(at))
 	must(t, s.Moments(t.Context(), moments))
 	mean := 1 / math.Expm1(-at[0]-at[1])
 	wantClose(t, "moments", moments, []float64{mean, mean * (1 + mean), mean, mean * (1 + mean)}, 1e-14)
@@ -258,7 +258,7 @@ func TestSkeletonMatchesExactSums(t *testing.T) {
 		points, at := randomPoints(rng, law, shape{count, true, law == Bernoulli, 3})
 		s := New(points, 1e-12)
 		want := sumAll(t.Context(), t, s, at, at, false)
-		must(t, s.Load(t.Context(), at, s.Slack(at)))
+		s.Load(at, s.Slack(at))
 		cells, err := s.Cluster(t.Context(), at, 300, nil)
 		must(t, err)
 		skeleton, err := s.Skeleton(t.Context(), cells, 1e-9, 0)
@@ -278,7 +278,7 @@ func TestSameBitsOnAnyNumberOfThreads(t *testing.T) {
 	rng := rand.New(rand.NewPCG(11, 12))
 	points, at := randomPoints(rng, Geometric, shape{points: 3 * slabSources, spread: 5})
 	s := New(points, 1e-9)
-	must(t, s.Load(t.Context(), at, s.Slack(at)))
+	s.Load(at, s.Slack(at))
 	rows := make([]int32, blockRows+3)
 	for i := range rows {
 		rows[i] = int32(7 * i)
@@ -307,7 +307,7 @@ func BenchmarkKernels(b *testing.B) {
 			for _, form := range []string{"plain", "wide"} {
 				b.Run(name+"/"+form+"/"+set.name, func(b *testing.B) {
 					s.kernels = set.kernels[law]
-					must(b, s.fill(b.Context(), form == "wide"))
+					s.fill(form == "wide")
 					for b.Loop() {
 						must(b, s.Moments(b.Context(), out))
 					}

@@ -45,8 +45,9 @@ type landmarks struct {
 // accuracy in the means. Each variant, from 0 up to 1, draws other candidates from the cells.
 func (s *Sums) Skeleton(ctx context.Context, cells *Cells, accuracy, variant float64) (*Skeleton, error) {
 	k := &Skeleton{sums: s, cells: cells, accuracy: accuracy, variant: variant, sides: make([]landmarks, len(s.sides))}
+	each := parallel.WithThreads(ctx, max(1, parallel.Threads(ctx)/len(s.sides)))
 	return k, parallel.For(ctx, len(s.sides), func(_, n int) (err error) {
-		k.sides[n], err = k.choose(ctx, s.moments(), s.sides[n])
+		k.sides[n], err = k.choose(each, s.moments(), s.sides[n])
 		return err
 	})
 }
@@ -85,20 +86,12 @@ func (k *Skeleton) sum(ctx context.Context, q quantity, side Side, marks landmar
 	}); err != nil {
 		return err
 	}
-	if err := Each(ctx, side.Rows.Len(), func(span Span) {
-		s.removeOwnNodes(q, Span{side.Rows.Start + span.Start, side.Rows.Start + span.End}, out)
-	}); err != nil {
-		return err
-	}
-	exact := slices.Clone(k.cells.apart)
-	for i := side.Rows.Start; i < side.Rows.End; i++ {
-		if math.IsNaN(out[i*q.width]) {
-			exact = append(exact, int32(i))
-		}
-	}
+	exact := append(Reduce(s.Crew, side.Rows, func(rows Span) []int32 { return s.removeOwnNodes(q, rows, out) }, join), k.cells.apart...)
 	slices.Sort(exact)
 	return s.exactRows(ctx, q, side, slices.Compact(exact), out)
 }
+
+func join[T any](a, b []T) []T { return append(a, b...) }
 
 // Ids that match no point's and not each other, so that no node is left out of a sum.
 const anonymousRow, anonymousSource = -2, -3
@@ -161,8 +154,8 @@ func (k *Skeleton) weigh(ctx context.Context, q quantity, side Side, marks landm
 }
 
 // removeOwnNodes takes each row's pair with its own node, which the landmarks
-// include, out of its sums. Where that cancels most of a sum, it leaves NaN in the first.
-func (s *Sums) removeOwnNodes(q quantity, rows Span, out []float64) {
+// include, out of its sums. It returns the rows in which that cancels most of a sum.
+func (s *Sums) removeOwnNodes(q quantity, rows Span, out []float64) (spoilt []int32) {
 	stride := s.Law.stride
 	in, own, partners := new(tile), new(tile), make([]float64, 0, lanes*stride)
 	for n := 0; n*lanes < rows.Len(); n++ {
@@ -184,9 +177,10 @@ func (s *Sums) removeOwnNodes(q quantity, rows Span, out []float64) {
 		for lane := range span.Len() {
 			for o := range q.accurate {
 				if math.Abs(own[o][lane]) > 10*math.Abs(sums[lane*q.width+o])+negligibleSum {
-					sums[lane*q.width] = math.NaN()
+					spoilt = append(spoilt, int32(span.Start+lane))
 				}
 			}
 		}
 	}
+	return spoilt
 }

@@ -3,8 +3,6 @@ package pairsum
 import (
 	"context"
 	"math"
-
-	"github.com/graphodds/graphodds/internal/parallel"
 )
 
 // Points are the classes of nodes that a sum runs over. Vectors of parameters,
@@ -24,10 +22,14 @@ type Points struct {
 	Tier []int32
 	// Given holds Law.Given fixed parameters for each point.
 	Given []float64
+	Crew  Crew
 }
 
 // Len returns the number of points.
 func (p *Points) Len() int { return len(p.Weight) }
+
+// All returns the span of all points.
+func (p *Points) All() Span { return Span{0, p.Len()} }
 
 // Pairs returns the number of kernel evaluations in one exact sum.
 func (p *Points) Pairs() (pairs float64) {
@@ -73,6 +75,7 @@ type Sums struct {
 	sides    []Side
 	kernels  kernelSet
 	accuracy float64
+	topGiven float64 // the largest given parameter
 
 	t       []float64 // the loaded parameters
 	records []float64
@@ -84,17 +87,23 @@ type Sums struct {
 func New(points Points, accuracy float64) *Sums {
 	s := &Sums{Points: points, sides: points.Sides(), kernels: points.Law.kernels(), accuracy: accuracy}
 	s.Domain = newDomain(&s.Points)
-	s.records = make([]float64, points.Len()*points.Law.stride)
-	for i, weight := range points.Weight {
-		record := s.record(i)
-		record[weightField], record[idField] = weight, float64(i)
-		if i >= points.Split {
-			record[idField] = float64(points.PartnerOf(i))
-		}
-		if points.Tier != nil {
-			record[tierField] = float64(points.Tier[i])
-		}
+	s.topGiven = math.Inf(-1)
+	for c := range s.Law.Given {
+		s.topGiven = max(s.topGiven, s.largest(s.Given, s.Law.Given, c))
 	}
+	s.records = make([]float64, points.Len()*points.Law.stride)
+	s.Crew.Each(s.All(), func(span Span) {
+		for i := span.Start; i < span.End; i++ {
+			record := s.record(i)
+			record[weightField], record[idField] = s.Weight[i], float64(i)
+			if i >= s.Split {
+				record[idField] = float64(s.PartnerOf(i))
+			}
+			if s.Tier != nil {
+				record[tierField] = float64(s.Tier[i])
+			}
+		}
+	})
 	return s
 }
 
@@ -102,9 +111,9 @@ func (s *Sums) record(i int) []float64 { return Span{i, i + 1}.of(s.records, s.L
 
 // Load sets the free parameters, which must not change until the next Load.
 // slack is the distance to the edge of the domain, from [Domain.Slack].
-func (s *Sums) Load(ctx context.Context, t []float64, slack float64) error {
+func (s *Sums) Load(t []float64, slack float64) {
 	s.t = t
-	return s.fill(ctx, s.needsWide(slack))
+	s.fill(s.needsWide(slack))
 }
 
 // needsWide reports whether the plain kernels would overflow, or lose accuracy
@@ -114,27 +123,29 @@ func (s *Sums) needsWide(slack float64) bool {
 	if s.Tier != nil {
 		return true
 	}
-	free := len(s.Law.Kinds)
 	for c, kind := range s.Law.Kinds {
-		top := 0.0
-		for at := c; at < len(s.t); at += free {
-			top = greater(s.t[at], top)
-		}
+		top := s.largest(s.t, len(s.Law.Kinds), c)
 		if kind == Odds && top > maxLog || kind == Ratio && (top > 10 || 0x1p-52*math.Expm1(top) > s.accuracy*min(slack, 1)) {
 			return true
 		}
 	}
-	for _, given := range s.Given {
-		if given > maxLog {
-			return true
-		}
-	}
-	return false
+	return s.topGiven > maxLog
 }
 
-func (s *Sums) fill(ctx context.Context, wide bool) error {
+// largest returns the greatest value in column c of a vector with width values per point.
+func (p *Points) largest(vector []float64, width, c int) float64 {
+	return Reduce(p.Crew, p.All(), func(span Span) float64 {
+		top := math.Inf(-1)
+		for i := span.Start; i < span.End; i++ {
+			top = greater(vector[i*width+c], top)
+		}
+		return top
+	}, greater)
+}
+
+func (s *Sums) fill(wide bool) {
 	s.wide = wide
-	return Each(ctx, s.Len(), func(span Span) {
+	s.Crew.Each(s.All(), func(span Span) {
 		free, given := len(s.Law.Kinds), s.Law.Given
 		for i := span.Start; i < span.End; i++ {
 			fields := s.record(i)[headerFields:]
@@ -166,19 +177,6 @@ func encode(fields []float64, t float64, kind Kind, wide bool) []float64 {
 		return fields[2:]
 	}
 	return fields[1:]
-}
-
-// Each calls do on consecutive spans that cover n points, in parallel if there are many.
-func Each(ctx context.Context, n int, do func(Span)) error {
-	const size = 1 << 13
-	if n <= size {
-		do(Span{0, n})
-		return nil
-	}
-	return parallel.For(ctx, (n+size-1)/size, func(_, i int) error {
-		do(Span{i * size, min(n, (i+1)*size)})
-		return nil
-	})
 }
 
 // quantity is something to sum: a kernel, its number of outputs, and how many of them must be accurate.
@@ -275,9 +273,7 @@ func (s *Sums) LogPartition(ctx context.Context) (float64, error) {
 }
 
 func (s *Sums) logPartition(ctx context.Context, sum func(context.Context, quantity, Side, []float64) error) (float64, error) {
-	if err := s.fill(ctx, true); err != nil {
-		return 0, err
-	}
+	s.fill(true)
 	rows := make([]float64, s.sides[0].Rows.End)
 	if err := sum(ctx, quantity{s.kernels.partitionWide, 1, 1}, s.sides[0], rows); err != nil {
 		return 0, err

@@ -43,10 +43,10 @@ func (s *Sums) workspaces(threads int) []*workspace {
 func (s *Sums) sweep(ctx context.Context, w sweep) error {
 	stride := s.Law.stride
 	rows, sources := len(w.rows)/stride, len(w.sources)/stride
-	clear(w.out)
 	if float64(rows)*float64(sources) >= parallelPairs {
 		return s.sweepInParallel(ctx, w, rows, sources)
 	}
+	clear(w.out)
 	space := s.workspaces(1)[0]
 	for start := 0; start < rows; start += blockRows {
 		w.block(space, stride, Span{start, min(rows, start+blockRows)}, Span{0, sources}, w.out)
@@ -67,8 +67,9 @@ func (s *Sums) sweepInParallel(ctx context.Context, w sweep, rows, sources int) 
 	// The limit is fixed here, since GOMAXPROCS can grow while the program runs.
 	err := parallel.For(parallel.WithThreads(ctx, min(len(spaces), parallel.Threads(ctx))), blocks*slabs, func(worker, task int) error {
 		slab, start := task/blocks, task%blocks*blockRows
-		w.block(spaces[worker], s.Law.stride,
-			Span{start, min(rows, start+blockRows)}, Span{slab * slabSize, min(sources, (slab+1)*slabSize)}, parts[slab])
+		block := Span{start, min(rows, start+blockRows)}
+		clear(block.of(parts[slab], w.width))
+		w.block(spaces[worker], s.Law.stride, block, Span{slab * slabSize, min(sources, (slab+1)*slabSize)}, parts[slab])
 		return nil
 	})
 	for _, part := range parts[1:] {

@@ -77,7 +77,9 @@ func (f *firstOrder) advance(ctx context.Context, s *solver) (bool, error) {
 func (f *firstOrder) rescale(s *solver) {
 	clear(f.location.X)
 	clear(f.location.Gradient)
-	s.eachBlock(func(i int, b *block, _ []float64) {
+	s.prepareBlocks()
+	s.eachPoint(func(i int) {
+		b, _ := s.blockOf(i)
 		for c := range s.free {
 			if f.units[i*s.free+c] = 0; b[diagonal(c)] > 0 {
 				f.units[i*s.free+c] = 1 / math.Sqrt(s.Weight[i]*b[diagonal(c)])

@@ -118,11 +118,9 @@ func (s *solver) coarseStart(ctx context.Context, start []float64) error {
 	if _, err := coarse.run(ctx, cells.Mean(start, s.free)); err != nil || coarse.err > 0.5 {
 		return err
 	}
-	for i, cell := range cells.Of {
-		copy(s.t[i*s.free:], coarse.t[int(cell)*s.free:][:s.free])
-	}
+	s.eachPoint(func(i int) { copy(s.t[i*s.free:], coarse.t[int(cells.Of[i])*s.free:][:s.free]) })
 	if s.sums.Slack(s.t) >= minSlack {
-		copy(start, s.t)
+		s.Copy(start, s.t)
 		s.large.cells, s.large.stale = cells, false
 	}
 	return nil
@@ -149,30 +147,30 @@ func (s *solver) advanceTwoLevel(ctx context.Context, idle int) (bool, error) {
 		}
 	}
 
-	blocks := make([]block, coarse.Len())
-	s.eachBlock(func(i int, b *block, _ []float64) {
-		cell := cells.Of[i]
-		share := s.Weight[i] / coarse.Weight[cell]
-		for k, value := range b[:diagonal(s.free-1)+1] {
-			blocks[cell][k] += share * value
-		}
+	s.prepareBlocks()
+	width := diagonal(s.free-1) + 1
+	blocks := cells.Average(width, func(i int, values []float64) {
+		b, _ := s.blockOf(i)
+		copy(values, b[:])
 		b.factor(s.free)
 		step := s.step[i*s.free : (i+1)*s.free]
 		copy(step, s.gradient[i*s.free:])
 		b.solve(step)
 	})
-	for cell := range blocks { // the coarse step replaces what the blocks do to the cell as a whole
-		blocks[cell].factor(s.free)
-		blocks[cell].solve(gradient[cell*s.free : (cell+1)*s.free])
+	for cell := range coarse.Len() { // the coarse step replaces what the blocks do to the cell as a whole
+		var b block
+		copy(b[:width], blocks[cell*width:])
+		b.factor(s.free)
+		b.solve(gradient[cell*s.free : (cell+1)*s.free])
 	}
-	for i, cell := range cells.Of {
+	s.eachPoint(func(i int) {
 		for c := range s.free {
-			at, within := i*s.free+c, int(cell)*s.free+c
+			at, within := i*s.free+c, int(cells.Of[i])*s.free+c
 			if s.step[at] = -s.step[at]; inside && s.scale[at] > 0 {
 				s.step[at] += gradient[within] + coarse.step[within]
 			}
 		}
-	}
+	})
 
 	moved, err := s.search(ctx, 1, newtonCurvature)
 	if err != nil || moved && idle < 15 && s.steps-s.firstStep < 100 || s.Pairs() > s.large.affordable {
@@ -195,7 +193,8 @@ func (s *solver) confirm(ctx context.Context) error {
 		return s.evaluate(ctx)
 	}
 	// A second skeleton, drawn from other points, shows where either is wrong.
-	first := slices.Clone(s.gradient)
+	first := s.step // which is free between steps
+	s.Copy(first, s.gradient)
 	if l.checks++; l.checks > 1 {
 		l.accuracy = max(l.accuracy/10, 1e-13)
 	}
@@ -229,7 +228,7 @@ func (s *solver) suspects(otherGradient []float64) (points []int32) {
 	for _, side := range s.Sides() {
 		for c := range s.free {
 			pick := func(count int, score func(at int) float64) {
-				points = append(points, pairsum.Largest(side.Rows, count, func(i int) float64 {
+				points = append(points, s.Crew.Largest(side.Rows, count, func(i int) float64 {
 					if at := i*s.free + c; s.scale[at] > 0 {
 						return score(at)
 					}

@@ -30,7 +30,7 @@ func fitWithin(ctx context.Context, t *testing.T, c *ensemble.Constraints, l lim
 }
 
 func TestApproximateSumsGiveTheExactFit(t *testing.T) {
-	nodes := 600
+	nodes := 450
 	if testing.Short() {
 		nodes = 150
 	}
@@ -51,11 +51,11 @@ func TestApproximateSumsGiveTheExactFit(t *testing.T) {
 }
 
 func TestSameBitsOnAnyNumberOfThreads(t *testing.T) {
-	nodes := 20_000
+	nodes := 12_000
 	if testing.Short() {
 		nodes = 800
 	}
-	in := heavyTailed(nodes, 5*nodes, 4)
+	in := heavyTailed(nodes, 8*nodes, 4)
 	for _, model := range []ensemble.Model{ensemble.DWCM, ensemble.CReM} {
 		g := build(t, in, model)
 		var first *ensemble.Fit

@@ -12,7 +12,7 @@ import (
 )
 
 const (
-	// longestStep bounds the step in a logarithm that one node's own residual asks for.
+	// longestStep bounds the step that one node's own residual asks for: in a logarithm, or as a multiple of its slack.
 	longestStep = 4
 	// earlySteps is the number of steps for which rates are damped too.
 	earlySteps = 6
@@ -63,46 +63,46 @@ func (b *block) solve(x []float64) {
 	}
 }
 
-// eachBlock visits every point's diagonal block of the Hessian, and the damping
-// that was added to the block's diagonal. It overwrites s.base.
+// early reports whether the damping applies to rates too. That helps at first,
+// but would later keep a point from moving with its nearest partner.
+func (s *solver) early() bool { return s.bounded() && s.steps-s.firstStep < earlySteps }
+
+// prepareBlocks must precede blockOf. It keeps each parameter's slack in s.base.
+func (s *solver) prepareBlocks() {
+	if s.early() {
+		s.sums.EachEdge(s.t, func(e pairsum.Edge) { s.base[e.At] = e.Slack })
+	}
+}
+
+// blockOf returns point i's diagonal block of the Hessian, and the damping that was added to its diagonal.
 //
 // Far from the solution a node's variance can be much smaller than it will be
 // there, and its step so long that it holds all the others back. The damping
 // shortens that node's step alone, and is 0 once its mean is near its target.
-func (s *solver) eachBlock(visit func(i int, b *block, damping []float64)) {
-	// room is the longest step that a residual may ask for. Limiting it to the
-	// slack helps at first, but would later keep a point from moving with its nearest partner.
-	room, early := s.base, s.bounded() && s.steps-s.firstStep < earlySteps
-	if early {
-		s.sums.EachEdge(s.t, func(e pairsum.Edge) { room[e.At] = longestStep * e.Slack })
-	}
-	b, damping, width := &s.newton.block, s.newton.blockDamping[:s.free], s.Law.Moments()
-	for i := range s.Len() {
-		*b = block{}
-		covariance := s.moments[i*width+s.free : (i+1)*width]
-		for c, kind := range s.Law.Kinds {
-			at := i*s.free + c
-			if damping[c] = 0; s.scale[at] == 0 {
-				continue
-			}
-			for k := range c + 1 {
-				if s.scale[at-c+k] > 0 {
-					b[diagonal(c)-c+k] = covariance[diagonal(c)-c+k]
-				}
-			}
-			least := 0.0
-			if kind != pairsum.Rate {
-				least = math.Abs(s.gradient[at]) / longestStep
-			}
-			if early && kind != pairsum.Odds && -s.gradient[at] > least*room[at] {
-				least = -s.gradient[at] / room[at]
-			}
-			if variance := b[diagonal(c)]; variance < least {
-				b[diagonal(c)], damping[c] = least, least-variance
+func (s *solver) blockOf(i int) (b block, damping [pairsum.MaxFree]float64) {
+	covariance := s.moments[i*s.Law.Moments()+s.free:]
+	for c, kind := range s.Law.Kinds {
+		at := i*s.free + c
+		if s.scale[at] == 0 {
+			continue
+		}
+		for k := range c + 1 {
+			if s.scale[at-c+k] > 0 {
+				b[diagonal(c)-c+k] = covariance[diagonal(c)-c+k]
 			}
 		}
-		visit(i, b, damping)
+		least := 0.0
+		if kind != pairsum.Rate {
+			least = math.Abs(s.gradient[at]) / longestStep
+		}
+		if room := longestStep * s.base[at]; kind != pairsum.Odds && s.early() && -s.gradient[at] > least*room {
+			least = -s.gradient[at] / room
+		}
+		if variance := b[diagonal(c)]; variance < least {
+			b[diagonal(c)], damping[c] = least, least-variance
+		}
 	}
+	return b, damping
 }
 
 // newtonSpace is the memory of conjugate gradients.
@@ -110,10 +110,6 @@ type newtonSpace struct {
 	blocks                                        []block
 	damping, residual, scaled, direction, product []float64
 	laborious                                     bool // the last step took many iterations
-
-	// These are lent to the visitor of eachBlock.
-	block        block
-	blockDamping [pairsum.MaxFree]float64
 }
 
 // accuracyOfStep returns the relative residual at which a Newton step is as good as exact.
@@ -217,11 +213,13 @@ func (s *solver) prepareNewton() *newtonSpace {
 		w.blocks = make([]block, s.Len())
 		w.damping, w.residual, w.scaled, w.direction, w.product = vectors[0], vectors[1], vectors[2], vectors[3], vectors[4]
 	}
-	s.eachBlock(func(i int, b *block, damping []float64) {
+	s.prepareBlocks()
+	for i := range w.blocks {
+		b, damping := s.blockOf(i)
 		b.factor(s.free)
-		w.blocks[i] = *b
-		copy(w.damping[i*s.free:], damping)
-	})
+		w.blocks[i] = b
+		copy(w.damping[i*s.free:], damping[:s.free])
+	}
 	return w
 }
 

@@ -56,6 +56,7 @@ type table struct {
 	*ensemble.Fit
 	names              []string
 	observed, expected [][]float64
+	crew               pairsum.Crew
 }
 
 func newTable(c *ensemble.Constraints) *table {

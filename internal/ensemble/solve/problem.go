@@ -3,7 +3,6 @@ package solve
 import (
 	"math"
 	"slices"
-	"sort"
 
 	"github.com/graphodds/graphodds/internal/ensemble"
 	"github.com/graphodds/graphodds/internal/ensemble/pairsum"
@@ -32,6 +31,15 @@ type placement struct {
 	points [][]int32
 	// nodes holds one node of each point.
 	nodes []int32
+	// split is the number of points on the first side.
+	split int
+}
+
+func (at *placement) side(point int) int {
+	if point < at.split {
+		return 0
+	}
+	return 1
 }
 
 // pose groups the nodes into points, and states a part's problem for them.
@@ -39,26 +47,26 @@ func (t *table) pose(p *part) (*problem, *placement) {
 	at := t.place(p)
 	n, free := len(at.nodes), len(p.law.Kinds)
 	q := &problem{
-		Points: pairsum.Points{Law: p.law, Weight: make([]float64, n), Given: make([]float64, 0, n*p.law.Given)},
+		Points: pairsum.Points{Law: p.law, Weight: make([]float64, n), Given: make([]float64, n*p.law.Given), Crew: t.crew},
 		free:   free, target: make([]float64, n*free), scale: make([]float64, n*free), tied: p.tied,
 	}
 	if len(p.sides) == 2 {
-		q.Partner = make([]int32, n)
+		q.Partner, q.Split = make([]int32, n), at.split
 	}
-	at.each(func(side, class, point int) {
-		i := int(at.nodes[point])
+	q.eachPoint(func(point int) {
+		i, side := int(at.nodes[point]), at.side(point)
+		class := at.classes.Of[i]
 		q.Weight[point] = float64(at.classes.Size[class])
 		for c := range free {
 			if target := t.target(p, side, c, i); target > 0 {
 				q.target[point*free+c], q.scale[point*free+c] = target, 1/t.observed[p.sides[side][c]][i]
 			}
 		}
-		for _, column := range p.sides[side][free:] {
-			q.Given = append(q.Given, t.Parameters[column][i])
+		for c, column := range p.sides[side][free:] {
+			q.Given[point*p.law.Given+c] = t.Parameters[column][i]
 		}
 		if q.Partner != nil {
 			q.Partner[point] = at.points[1-side][class]
-			q.Split += 1 - side
 		}
 	})
 	if p.tied {
@@ -99,6 +107,9 @@ func (t *table) place(p *part) *placement {
 					break
 				}
 			}
+		}
+		if side == 0 {
+			at.split = len(at.nodes)
 		}
 	}
 	return at
@@ -170,6 +181,7 @@ func (q *problem) pinForced() {
 }
 
 // eachChoice counts, for a node of each point, the nodes that it may link to and those that it must.
+// It calls visit from several threads.
 func (q *problem) eachChoice(visit func(i int, open, certain float64)) {
 	tier := func(i int) int32 {
 		if q.Tier == nil {
@@ -182,7 +194,10 @@ func (q *problem) eachChoice(visit func(i int, open, certain float64)) {
 		if q.Tier != nil {
 			tiers = slices.Compact(slices.Sorted(slices.Values(q.Tier[side.Sources.Start:side.Sources.End])))
 		}
-		level := func(tier int32) int { return sort.Search(len(tiers), func(l int) bool { return tiers[l] >= tier }) }
+		level := func(tier int32) int {
+			l, _ := slices.BinarySearch(tiers, tier)
+			return l
+		}
 		from := make([]float64, len(tiers)+1) // the nodes on each level and above
 		for j := side.Sources.Start; j < side.Sources.End; j++ {
 			from[level(tier(j))] += q.Weight[j]
@@ -190,16 +205,18 @@ func (q *problem) eachChoice(visit func(i int, open, certain float64)) {
 		for l := len(tiers) - 1; l >= 0; l-- {
 			from[l] += from[l+1]
 		}
-		for i := side.Rows.Start; i < side.Rows.End; i++ {
-			certain := from[level(1-tier(i))]
-			open := from[level(-tier(i))] - certain
-			if own := q.PartnerOf(i); own >= 0 && tier(i)+tier(own) > 0 {
-				certain--
-			} else if own >= 0 && tier(i)+tier(own) == 0 {
-				open--
+		q.Crew.Each(side.Rows, func(rows pairsum.Span) {
+			for i := rows.Start; i < rows.End; i++ {
+				certain := from[level(1-tier(i))]
+				open := from[level(-tier(i))] - certain
+				if own := q.PartnerOf(i); own >= 0 && tier(i)+tier(own) > 0 {
+					certain--
+				} else if own >= 0 && tier(i)+tier(own) == 0 {
+					open--
+				}
+				visit(i, open, certain)
 			}
-			visit(i, open, certain)
-		}
+		})
 	}
 }
 
@@ -221,33 +238,47 @@ func (q *problem) mayNeglectLinks() bool {
 }
 
 // relative returns the largest relative error in a vector of residuals, or +Inf if one is NaN.
-func (q *problem) relative(residual []float64) (worst float64) {
-	mixed := q.Law == pairsum.Mixed
-	for at, r := range residual {
-		if mixed && at%2 == 1 { // the constraint is the whole strength
-			r += residual[at-1]
-		}
-		if e := math.Abs(r) * q.scale[at]; !(e <= worst) {
-			if math.IsNaN(e) {
-				return math.Inf(1)
+func (q *problem) relative(residual []float64) float64 {
+	return pairsum.Reduce(q.Crew, q.All(), func(span pairsum.Span) (worst float64) {
+		mixed := q.Law == pairsum.Mixed
+		for at := span.Start * q.free; at < span.End*q.free; at++ {
+			r := residual[at]
+			if mixed && at%2 == 1 { // the constraint is the whole strength
+				r += residual[at-1]
 			}
-			worst = e
+			if e := math.Abs(r) * q.scale[at]; !(e <= worst) {
+				if math.IsNaN(e) {
+					return math.Inf(1)
+				}
+				worst = e
+			}
 		}
-	}
-	return worst
+		return worst
+	}, math.Max)
 }
 
 // dot is the inner product over nodes.
-func (q *problem) dot(a, b []float64) (sum float64) {
-	at := 0
-	for _, weight := range q.Weight {
-		product := 0.0
-		for end := at + q.free; at < end; at++ {
-			product += a[at] * b[at]
+func (q *problem) dot(a, b []float64) float64 {
+	return pairsum.Reduce(q.Crew, q.All(), func(span pairsum.Span) (sum float64) {
+		at := span.Start * q.free
+		for _, weight := range q.Weight[span.Start:span.End] {
+			product := 0.0
+			for end := at + q.free; at < end; at++ {
+				product += a[at] * b[at]
+			}
+			sum += weight * product
 		}
-		sum += weight * product
-	}
-	return sum
+		return sum
+	}, func(a, b float64) float64 { return a + b })
+}
+
+// eachPoint calls visit for every point, from several threads.
+func (q *problem) eachPoint(visit func(i int)) {
+	q.Crew.Each(q.All(), func(span pairsum.Span) {
+		for i := span.Start; i < span.End; i++ {
+			visit(i)
+		}
+	})
 }
 
 // coarsen returns the problem in which each cell's nodes share their mean targets.

@@ -27,11 +27,13 @@ func (t *table) store(p *part, at *placement, s *solver) {
 				parameters[class], means[class] = stored(kind, parameter), mean
 			}
 			toParameters, toMeans := t.Parameters[columns[c]], t.expected[columns[c]]
-			for i, class := range at.classes.Of {
-				if !t.Bipartite() || t.Second[i] == (side == 1) {
-					toParameters[i], toMeans[i] = parameters[class], means[class]
+			t.crew.Each(pairsum.Span{End: t.NodeCount}, func(nodes pairsum.Span) {
+				for i := nodes.Start; i < nodes.End; i++ {
+					if class := at.classes.Of[i]; !t.Bipartite() || t.Second[i] == (side == 1) {
+						toParameters[i], toMeans[i] = parameters[class], means[class]
+					}
 				}
-			}
+			})
 		}
 		if s == nil || s.Tier == nil {
 			continue

@@ -14,6 +14,8 @@ const (
 	// toEdge is the share of the way to the edge of the domain that one step may go.
 	toEdge    = 0.9
 	maxTrials = 40
+	// largestChange keeps parameters finite when impossible constraints drive them away.
+	largestChange = 1e100
 	// Below nearError the slope can be all rounding, so a fall in the error also justifies a step.
 	nearError = 1e-3
 )
@@ -24,7 +26,7 @@ const (
 // It never looks at F itself, whose changes drown in rounding long before the
 // error reaches the tolerance. F is convex, so it has fallen wherever the slope is still negative.
 func (s *solver) search(ctx context.Context, length, curvature float64) (bool, error) {
-	copy(s.base, s.t)
+	s.Copy(s.base, s.t)
 	line, startError := s.lineAlong(s.step, length), s.err
 	if !(line.slope < 0) {
 		return s.leap(ctx)
@@ -88,11 +90,11 @@ func (s *solver) bend() {
 	if s.Law != pairsum.Mixed {
 		return
 	}
-	for i := range s.Len() { // adjust the odds, so that the degree still goes where the straight step sent it
+	s.eachPoint(func(i int) { // adjust the odds, so that the degree still goes where the straight step sent it
 		if covariance := s.moments[i*s.Law.Moments()+2:]; covariance[0] > 0 && s.scale[2*i] > 0 {
 			s.bent[2*i] += covariance[1] / covariance[0] * (s.step[2*i+1] - s.bent[2*i+1])
 		}
-	}
+	})
 }
 
 // line is what is known of a direction before any trial.
@@ -102,27 +104,35 @@ type line struct {
 	reach   float64 // the largest change in a logarithm per unit of length
 }
 
+// extent is the largest change in a step, and the largest value that it changes.
+type extent struct{ change, value float64 }
+
+func (e extent) cover(other extent) extent {
+	return extent{max(e.change, other.change), max(e.value, other.value)}
+}
+
 // lineAlong surveys a step from s.base. Only first-order methods may go beyond the length given. It overwrites s.t.
 func (s *solver) lineAlong(step []float64, length float64) line {
-	l, size := line{slope: s.dot(s.gradient, step)}, 0.0
+	l := line{slope: s.dot(s.gradient, step)}
 	if !(l.slope < 0) {
 		return l
 	}
-	for c, kind := range s.Law.Kinds {
-		for at := c; at < len(step) && kind != pairsum.Rate; at += s.free {
-			change, value := math.Abs(step[at]), math.Abs(s.base[at])
-			if change > l.reach {
-				l.reach = change
-			}
-			if value > size && change > 0 {
-				size = value
+	moving := pairsum.Reduce(s.Crew, pairsum.Span{End: len(step)}, func(span pairsum.Span) (e extent) {
+		for at := span.Start; at < span.End; at++ {
+			if change, value := math.Abs(step[at]), math.Abs(s.base[at]); change > 0 && (change > e.change || value > e.value) {
+				e = e.cover(extent{change, value})
 			}
 		}
+		return e
+	}, extent.cover)
+	allowed := largestChange
+	if s.Law.Kinds[0] != pairsum.Rate { // which is no logarithm
+		l.reach, allowed = moving.change, min(10+moving.value, largestChange)
 	}
 	if s.method != nil {
 		length *= 1e6
 	}
-	l.longest = min(length, (10+size)/l.reach)
+	l.longest = min(length, allowed/moving.change)
 	if s.bounded() {
 		if edge := s.sums.Limit(s.base, step, l.longest/toEdge, s.t); edge < l.longest/toEdge {
 			l.longest = toEdge * edge
@@ -136,9 +146,7 @@ func (s *solver) bounded() bool { return !s.lenient && s.Law.Kinds[s.free-1] != 
 
 // try moves to base + length * step and returns the slope there, +Inf outside the domain.
 func (s *solver) try(ctx context.Context, length float64) (float64, error) {
-	for at, step := range s.step {
-		s.t[at] = s.base[at] + length*step
-	}
+	s.Move(s.t, s.base, length, s.step)
 	if err := s.evaluate(ctx); err != nil || math.IsInf(s.err, 1) {
 		return math.Inf(1), err
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/graphodds/graphodds/internal/ensemble"
 	"github.com/graphodds/graphodds/internal/ensemble/pairsum"
 	"github.com/graphodds/graphodds/internal/graph"
+	"github.com/graphodds/graphodds/internal/parallel"
 	"github.com/graphodds/graphodds/internal/progress"
 )
 
@@ -49,6 +50,7 @@ type run struct {
 }
 
 func (r *run) fit(ctx context.Context) (*ensemble.Fit, error) {
+	r.crew = pairsum.Crew(parallel.Threads(ctx))
 	if err := r.prepare(); err != nil {
 		return nil, err
 	}

@@ -69,9 +69,7 @@ func (s *solver) evaluate(ctx context.Context) error {
 		s.err = math.Inf(1)
 		return nil
 	}
-	if err := s.sums.Load(ctx, s.t, slack); err != nil {
-		return err
-	}
+	s.sums.Load(s.t, slack)
 	if err := s.sumMoments(ctx); err != nil {
 		return err
 	}
@@ -82,14 +80,14 @@ func (s *solver) evaluate(ctx context.Context) error {
 // measure derives the gradient and the error from the moments.
 func (s *solver) measure() {
 	width := s.Law.Moments()
-	for i := range s.Len() {
+	s.eachPoint(func(i int) {
 		for c := range s.free {
 			at := i*s.free + c
 			if s.gradient[at] = 0; s.scale[at] > 0 {
 				s.gradient[at] = s.moments[i*width+c] - s.target[at]
 			}
 		}
-	}
+	})
 	if s.tied {
 		mean := s.mean(s.gradient, 1)
 		for at := range s.gradient {
@@ -110,8 +108,8 @@ func (q *problem) mean(values []float64, width int) float64 {
 
 // run minimises from start, and ends at the best point that it reached.
 func (s *solver) run(ctx context.Context, start []float64) (ensemble.Stop, error) {
-	copy(s.t, start)
-	copy(s.best, start)
+	s.Copy(s.t, start)
+	s.Copy(s.best, start)
 	s.bestError, s.firstStep = math.Inf(1), s.steps
 	if err := s.evaluate(ctx); err != nil {
 		return 0, err
@@ -180,7 +178,7 @@ func (s *solver) aim() float64 { return s.tolerance / 1000 }
 func (s *solver) record() {
 	if s.err < s.bestError {
 		s.bestError = s.err
-		copy(s.best, s.t)
+		s.Copy(s.best, s.t)
 	}
 	if s.observe != nil {
 		s.observe(s.err)

@@ -50,15 +50,18 @@ func (q *problem) estimateOdds(start []float64) {
 	}
 	var totals [pairsum.MaxFree]float64
 	pairs, linked := 0.0, 0.0
-	q.eachChoice(func(i int, open, certain float64) {
+	choices := make([]struct{ open, certain float64 }, q.Len())
+	q.eachChoice(func(i int, open, certain float64) { choices[i].open, choices[i].certain = open, certain })
+	for i, choice := range choices {
 		for c := range kinds {
-			totals[c] += q.Weight[i] * max(q.target[i*q.free+c]-certain, 0)
-			linked += q.Weight[i] * max(q.target[i*q.free+c]-certain, 0)
+			links := q.Weight[i] * max(q.target[i*q.free+c]-choice.certain, 0)
+			totals[c], linked = totals[c]+links, linked+links
 		}
-		pairs += q.Weight[i] * (open + 0.5)
-	})
+		pairs += q.Weight[i] * (choice.open + 0.5)
+	}
 	sides := float64(len(q.Sides()))
-	q.eachChoice(func(i int, open, certain float64) {
+	q.eachPoint(func(i int) {
+		open, certain := choices[i].open, choices[i].certain
 		targets, t := q.target[i*q.free:(i+1)*q.free], start[i*q.free:(i+1)*q.free]
 		degree := -certain
 		for _, target := range targets[:kinds] {
@@ -165,14 +168,10 @@ func (s *solver) repair(start, estimate []float64) {
 			start[at] = estimate[at]
 		}
 	}
-	// Both ends of a pair at fault are lowered, and two estimates have a negative sum.
-	var faults []int
+	// At worst both ends of a pair are lowered, and two estimates have a negative sum.
 	s.sums.EachEdge(start, func(e pairsum.Edge) {
 		if e.Slack < minSlack {
-			faults = append(faults, e.At)
+			start[e.At] = min(start[e.At], estimate[e.At])
 		}
 	})
-	for _, at := range faults {
-		start[at] = min(start[at], estimate[at])
-	}
 }
