@@ -24,7 +24,7 @@ func fitEdges(t *testing.T, edges string, model ensemble.Model) *ensemble.Fit {
 	if err != nil {
 		t.Fatalf("%s: %v", model, err)
 	}
-	check(t, model.String(), fit, DefaultTolerance)
+	check(t, model.String(), fit)
 	return fit
 }
 
@@ -179,7 +179,7 @@ func TestFractionalSequences(t *testing.T) {
 		if err != nil {
 			t.Fatalf("%v: %v", c, err)
 		}
-		check(t, c.Model.String(), fit, DefaultTolerance)
+		check(t, c.Model.String(), fit)
 	}
 }
 
@@ -234,9 +234,10 @@ func TestOddSequencesNeverGiveAWrongAnswer(t *testing.T) {
 				}
 			}
 		}
-		if model == ensemble.Gravity {
+		switch model {
+		case ensemble.Gravity:
 			c.Links = values[rng.IntN(len(values))]
-		} else if model == ensemble.BiCM {
+		case ensemble.BiCM:
 			c.Second, c.Observed[0] = append(make([]bool, n), slices.Repeat([]bool{true}, n)...), slices.Repeat(c.Observed[0], 2)
 			c.NodeCount, c.Labels = 2*n, nil
 		}
@@ -249,7 +250,7 @@ func TestOddSequencesNeverGiveAWrongAnswer(t *testing.T) {
 		} else if f, ok := errors.AsType[*fault.Error](err); err != nil && (!ok || f.Kind != fault.Invalid) {
 			t.Errorf("%+v: %v", c, err)
 		} else if err == nil {
-			check(t, fmt.Sprintf("%+v", c), fit, DefaultTolerance)
+			check(t, fmt.Sprintf("%+v", c), fit)
 			solved++
 		}
 	}

@@ -26,6 +26,8 @@ var defaultLimits = limits{twoLevel: 5e5, approximate: 1e7, sampled: 4e8, afford
 const (
 	// staleError is the error above which a step moves the points too far to keep their cells and landmarks.
 	staleError = 0.02
+	// coarseError is about the error that a start from the coarse problem leaves.
+	coarseError = 0.5
 	// sampleSize is the number of random points whose exact sums check a skeleton.
 	sampleSize = 256
 )
@@ -115,7 +117,7 @@ func (s *solver) coarseStart(ctx context.Context, start []float64) error {
 		return err
 	}
 	coarse := newSolver(s.coarsen(cells), goal{tolerance: 1e-2, iterations: 300, deadline: s.deadline})
-	if _, err := coarse.run(ctx, cells.Mean(start, s.free)); err != nil || coarse.err > 0.5 {
+	if _, err := coarse.run(ctx, cells.Mean(start, s.free)); err != nil || coarse.err > coarseError {
 		return err
 	}
 	s.eachPoint(func(i int) { copy(s.t[i*s.free:], coarse.t[int(cells.Of[i])*s.free:][:s.free]) })

@@ -175,12 +175,12 @@ func dyadMeans(fit *ensemble.Fit, i, j int, d ensemble.Dyad) []float64 {
 }
 
 // check fails unless the fit is valid, within the tolerance, and honest about its error.
-func check(tb testing.TB, name string, fit *ensemble.Fit, tolerance float64) {
+func check(tb testing.TB, name string, fit *ensemble.Fit) {
 	tb.Helper()
 	if err := fit.Validate(); err != nil {
 		tb.Errorf("%s: %v", name, err)
 	}
-	if actual := errorByDyads(fit); !(actual <= tolerance) || math.Abs(actual-fit.Error) > tolerance/100 && !fit.Sampled {
+	if actual := errorByDyads(fit); !(actual <= DefaultTolerance) || math.Abs(actual-fit.Error) > DefaultTolerance/100 && !fit.Sampled {
 		tb.Errorf("%s: the error is %g, and the fit says %g", name, actual, fit.Error)
 	}
 	if math.IsNaN(fit.LogLikelihood) || math.IsInf(fit.LogLikelihood, 0) {
@@ -204,7 +204,7 @@ func eachRandomFit(t *testing.T, count int, decades float64, failed func(t *test
 					failed(t, name, err)
 					continue
 				}
-				check(t, name, fit, DefaultTolerance)
+				check(t, name, fit)
 				if total += fit.Iterations; fit.Iterations > most {
 					most, hardest = fit.Iterations, name
 				}

@@ -28,7 +28,7 @@ func TestEveryMethodFromEveryStart(t *testing.T) {
 				if err != nil {
 					t.Fatalf("%s: %v", name, err)
 				}
-				check(t, name, fit, DefaultTolerance)
+				check(t, name, fit)
 			}
 		}
 	}
@@ -64,7 +64,7 @@ func TestWarmStart(t *testing.T) {
 			if err != nil {
 				t.Fatalf("%s: %v", model, err)
 			}
-			check(t, model.String(), fit, DefaultTolerance)
+			check(t, model.String(), fit)
 			return fit
 		}
 		if same := refit("g, e, c, " + uneven); same.Iterations*2 > earlier.Iterations { // the nodes come in another order

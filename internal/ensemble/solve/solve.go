@@ -149,11 +149,10 @@ func (r *run) minimise(ctx context.Context, p *part, at *placement, s *solver) (
 	}
 	if start := r.chosenStart(p, at, s.problem); start != nil {
 		s.repair(start, estimate)
-		if stop, err := s.run(ctx, start); err != nil || stop != ensemble.Stalled && stop != ensemble.PrecisionLimit {
+		if stop, err := r.tryStart(ctx, s, start); err != nil || stop != ensemble.Stalled && stop != ensemble.PrecisionLimit {
 			return stop, err
 		}
 		s.scaleUp(r.limits)
-		s.steps++
 	}
 	if s.large.twoLevel && s.method == nil {
 		if err := s.coarseStart(ctx, estimate); err != nil {
@@ -161,6 +160,18 @@ func (r *run) minimise(ctx context.Context, p *part, at *placement, s *solver) (
 		}
 	}
 	return s.run(ctx, estimate)
+}
+
+// tryStart runs from a chosen start. A large problem's warm start counts as
+// stalled from the outset if it is worse than what the coarse problem gives.
+func (r *run) tryStart(ctx context.Context, s *solver, start []float64) (ensemble.Stop, error) {
+	if r.matches != nil && s.large.twoLevel && s.method == nil {
+		s.Copy(s.t, start)
+		if err := s.evaluate(ctx); err != nil || s.err > coarseError {
+			return ensemble.Stalled, err
+		}
+	}
+	return s.run(ctx, start)
 }
 
 // chosenStart returns nil if the settings leave the start to the solver.

@@ -5,14 +5,12 @@ import (
 	"testing"
 )
 
-// Every directed graph is listed. A link is forced if all graphs with the same degrees agree on it.
-func TestForcedLinksMatchEnumeration(t *testing.T) {
-	n := 5
-	if testing.Short() {
-		n = 4
-	}
-	type degrees [2][5]uint8
-	var pairs [][2]int
+// degrees holds the out- and in-degrees of up to five nodes.
+type degrees [2][5]uint8
+
+// allGraphs lists every directed graph. For each sequence of degrees it returns, with a
+// bit for each pair, the links that some graph has and those that some graph lacks.
+func allGraphs(n int) (pairs [][2]int, seen map[degrees][2]int) {
 	for i := range n {
 		for j := range n {
 			if i != j {
@@ -20,7 +18,7 @@ func TestForcedLinksMatchEnumeration(t *testing.T) {
 			}
 		}
 	}
-	seen := map[degrees][2]int{} // the links in some graph, and those missing from some graph
+	seen = map[degrees][2]int{}
 	for links := range 1 << len(pairs) {
 		var d degrees
 		for bit, pair := range pairs {
@@ -30,7 +28,16 @@ func TestForcedLinksMatchEnumeration(t *testing.T) {
 		before := seen[d]
 		seen[d] = [2]int{before[0] | links, before[1] | ^links}
 	}
+	return pairs, seen
+}
 
+// A link is forced if all graphs with the same degrees agree on it.
+func TestForcedLinksMatchEnumeration(t *testing.T) {
+	n := 5
+	if testing.Short() {
+		n = 4
+	}
+	pairs, seen := allGraphs(n)
 	for d, graphs := range seen {
 		out, in := make([]float64, n), make([]float64, n)
 		for i := range n {
