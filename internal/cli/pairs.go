@@ -2,7 +2,6 @@ package cli
 
 import (
 	"encoding/csv"
-	"fmt"
 	"slices"
 	"strings"
 	"sync"
@@ -27,28 +26,16 @@ it lists every possible pair.`
 	cmd.Example = `  graphodds pairs friends.csv --model ubcm --pair ann,bob
   graphodds pairs 2020.fit --row Norway
   graphodds pairs 2020.fit --pairs questions.csv`
-	source := addEnsembleFlags(cmd, "")
-	typed := cmd.Flags().StringArray("pair", nil, "the pair `A,B`, with a label in double quotes if it has a comma; repeatable")
-	listed := cmd.Flags().String("pairs", "", "the pairs listed in `FILE`")
+	source, asked := addEnsembleFlags(cmd, ""), addPairFlags(cmd)
 	sources := cmd.Flags().StringArray("row", nil, "`NODE` with every node that it could link to; repeatable")
 	return func(args []string, options ...sdk.Option) (*sdk.Call, error) {
-		pairs, err := parsePairs(*typed)
-		if err != nil {
-			return nil, err
-		}
 		ensemble, fitting, err := source.read(args[0])
 		if err != nil {
 			return nil, err
 		}
-		if *listed != "" {
-			more, err := source.readPairs(*listed, source.labels)
-			if err != nil {
-				return nil, err
-			}
-			if len(more) == 0 { // asking for none would list them all
-				return nil, fmt.Errorf("%s lists no pairs", displayName(*listed))
-			}
-			pairs = append(pairs, more...)
+		pairs, err := asked(source.input, source.labels)
+		if err != nil {
+			return nil, err
 		}
 		return sdk.PairsCall(ensemble, slices.Concat(options, fitting, []sdk.Option{sdk.Between(pairs...), sdk.RowsOf(*sources...)})...), nil
 	}
