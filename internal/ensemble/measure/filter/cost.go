@@ -27,18 +27,22 @@ func EstimateProjection(in *graph.Input, secondSide bool, nodes, classes int64) 
 	for degree, count := range other {
 		wedges += float64(count) * float64(degree) * float64(degree-1) / 2
 	}
-	for _, count := range own {
-		members += float64(count)
+	widest := 0
+	for degree, count := range own {
+		members, widest = members+float64(count), max(widest, degree)
 	}
 	pairs := min(wedges, float64(nodes)*float64(nodes)/2, 1<<60)
 	tested := min(float64(len(own))*float64(len(own)+1)/2, pairs)
 	k, threads := min(classes, maxClasses), int64(runtime.GOMAXPROCS(0))
 	edges := int64(len(in.Sources))
-	// A thread holds a tally of one class, which has at most an entry for each link, and up to three blocks of links.
-	perThread := 32*nodes + 32*edges + 3*96*int64(min(pairs, blockWedges+members))
+	// A thread first tallies one class, in at most an entry for each link. Later it
+	// holds two blocks of links, and the copy that one of them is growing into.
+	perThread := 16*nodes + max(16*edges+96*int64(widest), 168*int64(min(pairs, blockWedges+members)))
+	// A pair of classes has a probability and half a cell, and a p-value is an outcome and a tie.
+	const perClassPair, perPValue = 36, 54
 	return Cost{
 		Links:   int64(pairs),
-		Memory:  48*k*k + 42*int64(min(wedges, maxPValues)) + 96*nodes + 8*edges + threads*perThread,
+		Memory:  perClassPair*k*k + perPValue*min(int64(pairs), maxPValues(edges)) + 96*nodes + 8*edges + threads*perThread,
 		Seconds: 5e-9*wedges + 1e-7*tested*float64(len(other)) + 1e-7*float64(edges),
 	}
 }

@@ -5,11 +5,15 @@ import (
 	"errors"
 	"math"
 	"math/rand/v2"
+	"runtime"
 	"slices"
 	"testing"
 
 	"github.com/graphodds/graphodds/internal/ensemble"
 	"github.com/graphodds/graphodds/internal/ensemble/measure/measuretest"
+	"github.com/graphodds/graphodds/internal/ensemble/sample"
+	"github.com/graphodds/graphodds/internal/ensemble/solve"
+	"github.com/graphodds/graphodds/internal/fault"
 	"github.com/graphodds/graphodds/internal/graph"
 	"github.com/graphodds/graphodds/internal/graph/graphtest"
 	"github.com/graphodds/graphodds/internal/parallel"
@@ -223,5 +227,70 @@ func TestFiltersStopWhenCancelled(t *testing.T) {
 	fit = measuretest.Fit(rng, ensemble.UWCM, 20, 4, -0.1)
 	if _, err := Backbone(ctx, fit, measuretest.Draw(t, rng, fit), Settings{}, nil, nil); !errors.Is(err, context.Canceled) {
 		t.Errorf("backbone: %v", err)
+	}
+}
+
+func heavyTailed(tb testing.TB, nodes int, degree float64) (*graph.Input, *graph.Graph, *ensemble.Fit) {
+	tb.Helper()
+	recipe := sample.Recipe{Model: ensemble.BiCM, Nodes: nodes, Family: sample.HeavyTailed, MeanDegree: degree, Seed: 1}
+	in, err := recipe.Input(tb.Context())
+	if err != nil {
+		tb.Fatal(err)
+	}
+	g, err := graph.Build(tb.Context(), in, ensemble.BiCM.Need())
+	if err != nil {
+		tb.Fatal(err)
+	}
+	fit, err := solve.Graph(tb.Context(), g, ensemble.BiCM, solve.Settings{}, nil)
+	if err != nil {
+		tb.Fatal(err)
+	}
+	return &in, g, fit
+}
+
+func TestProjectionStaysWithinItsEstimate(t *testing.T) {
+	live := func() int64 {
+		var stats runtime.MemStats
+		runtime.GC()
+		runtime.ReadMemStats(&stats)
+		return int64(stats.HeapAlloc)
+	}
+	in, g, fit := heavyTailed(t, 1200, 30)
+	estimate := EstimateProjection(in, false, int64(g.NodeCount), int64(len(fit.Classes().First)))
+	var peak, listed int64
+	before := live()
+	if _, err := Project(t.Context(), fit, g, false, Settings{All: true}, nil, func(links []Link) error {
+		peak, listed = max(peak, live()-before), listed+int64(len(links))
+		return nil
+	}); err != nil {
+		t.Fatal(err)
+	}
+	if listed == 0 || listed > estimate.Links || peak > estimate.Memory {
+		t.Errorf("listed %d links in %d bytes, against the estimate %+v", listed, peak, estimate)
+	}
+}
+
+func TestAMillionSparseLinksAreCostedModestly(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(2))
+	const side, links = 100_000, 1_000_000
+	in, rng := &graph.Input{}, rand.New(rand.NewPCG(1, 2))
+	for in.NodeCount = 2 * side; len(in.Sources) < links; {
+		in.Sources, in.Targets = append(in.Sources, rng.Uint32N(side)), append(in.Targets, side+rng.Uint32N(1+rng.Uint32N(side/10)))
+	}
+	if cost := EstimateProjection(in, false, 4*side, 1416); cost.Memory > 450<<20 {
+		t.Errorf("the estimate is %d MiB", cost.Memory>>20)
+	}
+}
+
+func TestProjectionHoldsNoMorePValuesThanItHasRoomFor(t *testing.T) {
+	_, g, fit := heavyTailed(t, 100, 10)
+	p, err := newProjection(fit, g, false, Settings{All: true})
+	if err != nil {
+		t.Fatal(err)
+	}
+	p.room = 10
+	_, err = p.test(t.Context(), nil)
+	if refusal, ok := errors.AsType[*fault.Error](err); !ok || refusal.Reason != "TOO_MANY_P_VALUES" {
+		t.Errorf("got %v", err)
 	}
 }

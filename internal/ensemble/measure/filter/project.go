@@ -14,13 +14,13 @@ import (
 	"github.com/graphodds/graphodds/internal/progress"
 )
 
-const (
-	// maxClasses limits the classes on either side of a projection. A graph needs
-	// over 8 million links to have more distinct degrees on one side.
-	maxClasses = 4096
-	// maxPValues limits the distinct p-values that a projection holds.
-	maxPValues = 1 << 24
-)
+// maxClasses limits the classes on either side of a projection. A graph needs
+// over 8 million links to have more distinct degrees on one side.
+const maxClasses = 4096
+
+// maxPValues limits the distinct p-values that the projection of so many links
+// holds. Only a dense graph with very many distinct degrees comes near it.
+func maxPValues(links int64) int64 { return min(1<<20+4*links, 1<<24) }
 
 // CheckProjection refuses a model that has no sides.
 func CheckProjection(model ensemble.Model) error {
@@ -65,16 +65,22 @@ type projection struct {
 	reach [][]trials
 	// cells[a][b-a] holds the p-values of classes a and b >= a.
 	cells [][]cell
-	held  atomic.Int64
+	// held counts the outcomes in all the cells, which may not pass room.
+	held atomic.Int64
+	room int64
 }
 
-// cell holds the p-values of the counts from least to the highest that was seen,
-// and how many pairs have each. Those of lower counts do not matter.
+// cell holds the outcomes that were seen and matter, by rising count.
 type cell struct {
-	least    int32
-	tails    []float64
-	pairs    []int64
+	outcomes []outcome
 	expected float64
+}
+
+// outcome is a count of common neighbours, its p-value, and how many pairs have it.
+type outcome struct {
+	shared int32
+	p      float64
+	pairs  int64
 }
 
 func newProjection(fit *ensemble.Fit, g *graph.Graph, secondSide bool, s Settings) (*projection, error) {
@@ -95,6 +101,7 @@ func newProjection(fit *ensemble.Fit, g *graph.Graph, secondSide bool, s Setting
 	p := &projection{
 		Settings: s, g: g, starts: make([]int, len(own)+1), class: make([]int32, g.NodeCount),
 		reach: ensemble.Columns[trials](len(own), len(other)), cells: make([][]cell, len(own)),
+		room: maxPValues(int64(g.EdgeCount())),
 	}
 	for a, k := range own {
 		p.starts[a+1] = p.starts[a] + int(classes.Size[k])
@@ -120,6 +127,7 @@ type tester struct {
 	seen       [][]int64
 	law        poissonBinomial
 	common     []trials
+	outcomes   []outcome
 	candidates int64
 }
 
@@ -151,10 +159,8 @@ func (p *projection) ties() []tie {
 	ties := make([]tie, 0, p.held.Load())
 	for _, row := range p.cells {
 		for _, c := range row {
-			for at, pairs := range c.pairs {
-				if pairs > 0 {
-					ties = append(ties, tie{p: c.tails[at], count: pairs})
-				}
+			for _, o := range c.outcomes {
+				ties = append(ties, tie{p: o.p, count: o.pairs})
 			}
 		}
 	}
@@ -190,16 +196,16 @@ func (p *projection) testClass(ctx context.Context, t *tester, a int) error {
 			c.expected += float64(other.n) * t.common[k].p
 		}
 		tails := t.law.tails(t.common, len(seen)-1)
-		least := len(seen)
-		for v := len(seen) - 1; v > 0 && p.matters(tails[v]); v-- {
-			if seen[v] > 0 {
-				least = v
+		t.outcomes = t.outcomes[:0]
+		for v, pairs := range seen {
+			if pairs > 0 && p.matters(tails[v]) {
+				t.outcomes = append(t.outcomes, outcome{int32(v), tails[v], pairs})
 			}
 		}
-		c.least, c.tails, c.pairs = int32(least), slices.Clone(tails[least:]), slices.Clone(seen[least:])
-		if p.held.Add(int64(len(c.tails))) > maxPValues {
+		c.outcomes = append(c.outcomes, t.outcomes...)
+		if p.held.Add(int64(len(c.outcomes))) > p.room {
 			return fault.TooLargef("TOO_MANY_P_VALUES",
-				"the projection has more than %d distinct p-values to correct: lower alpha, or list only the significant links", maxPValues)
+				"the projection has more than %d distinct p-values to correct: lower alpha, or list only the significant links", p.room)
 		}
 	}
 	return ctx.Err()
@@ -230,10 +236,10 @@ func (p *projection) narrow(v *verdicts) (nodes []int32) {
 	for a, row := range p.cells {
 		for offset := range row {
 			c := &row[offset]
-			for !p.All && len(c.tails) > 0 && !v.passes(c.tails[0]) {
-				c.least, c.tails = c.least+1, c.tails[1:]
+			for !p.All && len(c.outcomes) > 0 && !v.passes(c.outcomes[0].p) {
+				c.outcomes = c.outcomes[1:]
 			}
-			if len(c.tails) > 0 {
+			if len(c.outcomes) > 0 {
 				active[a], active[a+offset] = true, true
 			}
 		}
@@ -268,8 +274,9 @@ func (p *projection) appendLinks(links []Link, i int32, o *overlap, v *verdicts)
 	for _, j := range o.count(i, p.g.Out.Row(int(i)), &p.g.Out) {
 		a, b := min(p.class[i], p.class[j]), max(p.class[i], p.class[j])
 		c, shared := &p.cells[a][b-a], o.shared[j]
-		if shared >= c.least {
-			link := Link{Source: i, Target: j, Observed: float64(shared), Expected: c.expected, P: c.tails[shared-c.least]}
+		if len(c.outcomes) > 0 && shared >= c.outcomes[0].shared {
+			at, _ := slices.BinarySearchFunc(c.outcomes, shared, func(o outcome, shared int32) int { return int(o.shared - shared) })
+			link := Link{Source: i, Target: j, Observed: float64(shared), Expected: c.expected, P: c.outcomes[at].p}
 			links = append(links, v.judge(link))
 		}
 	}
