@@ -95,16 +95,20 @@ func (a *Analysis) sample(ctx context.Context, fit *ensemble.Fit, spread paralle
 	if err != nil {
 		return err
 	}
-	tasks := spans(a.Settings.Samples, v.rows)
-	return parallel.Map(ctx, spread, tasks, v.survey, func(task int, figures []float64) error {
-		for r := range a.tallies {
-			for at := r; at < len(figures); at += v.rows {
-				a.tallies[r].add(figures[at])
+	for tasks := range spans(a.Settings.Samples, v.rows) {
+		if err := parallel.Map(ctx, spread, tasks, v.survey, func(task int, figures []float64) error {
+			for r := range a.tallies {
+				for at := r; at < len(figures); at += v.rows {
+					a.tallies[r].add(figures[at])
+				}
 			}
+			report.Report(progress.Event{Phase: "sample", Fraction: float64(tasks[task].To) / float64(a.Settings.Samples)})
+			return nil
+		}); err != nil {
+			return err
 		}
-		report.Report(progress.Event{Phase: "sample", Fraction: float64(task+1) / float64(len(tasks))})
-		return nil
-	})
+	}
+	return nil
 }
 
 // Rows yields the rows in the order of the statistics, and of the nodes within each.

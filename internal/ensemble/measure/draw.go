@@ -2,6 +2,7 @@ package measure
 
 import (
 	"context"
+	"iter"
 	"math"
 	"slices"
 	"sync"
@@ -16,18 +17,27 @@ import (
 type span struct{ From, To int }
 
 // Spans are few enough to be worth sending to another machine, and hold at most
-// spanFigures figures, or one sample's.
+// spanFigures figures, or one sample's. Up to spansAtOnce are listed at a time.
 const (
 	spanCount   = 64
 	spanFigures = 1 << 18
+	spansAtOnce = 1024
 )
 
-func spans(samples, rows int) (all []span) {
+// spans yields lists of spans that cover the samples in order.
+func spans(samples, rows int) iter.Seq[[]span] {
 	size := max(min((samples+spanCount-1)/spanCount, spanFigures/rows), 1)
-	for from := 0; from < samples; from += size {
-		all = append(all, span{from, min(from+size, samples)})
+	return func(yield func([]span) bool) {
+		for from := 0; from < samples; {
+			var list []span
+			for ; from < samples && len(list) < spansAtOnce; from += size {
+				list = append(list, span{from, min(from+size, samples)})
+			}
+			if !yield(list) {
+				return
+			}
+		}
 	}
-	return all
 }
 
 // surveyor measures sampled graphs. It is safe for concurrent use.

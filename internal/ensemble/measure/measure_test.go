@@ -254,3 +254,20 @@ func BenchmarkTriads(b *testing.B) {
 		analyze(b, fit, g, Settings{Statistics: []Statistic{Triads}})
 	}
 }
+
+func TestSpansCoverTheSamplesInShortLists(t *testing.T) {
+	for _, c := range [][2]int{{1, 1}, {1000, 30}, {3 * spansAtOnce, spanFigures + 1}, {100_001, spanFigures / 7}} {
+		next := 0
+		for list := range spans(c[0], c[1]) {
+			for _, s := range list {
+				if s.From != next || s.To <= s.From || len(list) > spansAtOnce {
+					t.Fatalf("%v: after sample %d comes %v, in a list of %d", c, next, s, len(list))
+				}
+				next = s.To
+			}
+		}
+		if next != c[0] {
+			t.Errorf("%v: the spans end at %d", c, next)
+		}
+	}
+}
