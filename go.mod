@@ -7,6 +7,7 @@ require (
 	github.com/vbauerster/mpb/v8 v8.16.2
 	golang.org/x/term v0.49.0
 	google.golang.org/genproto/googleapis/rpc v0.0.0-20261202194610-22e8acf14972
+	// internal/serve reads requests through methods that grpc does not promise: run its tests after any upgrade.
 	google.golang.org/grpc v1.85.0
 	google.golang.org/protobuf v1.36.12
 )

@@ -62,6 +62,8 @@ func TestWaitPrintsWhatTheCommandPrints(t *testing.T) {
 		"stats EXAMPLES/karate.tsv --model ubcm --stat edges,triangles --seed 1",
 		"backbone EXAMPLES/lesmis.tsv --model uwcm",
 		"project EXAMPLES/southern-women.tsv --bipartite",
+		"project EXAMPLES/southern-women.tsv --bipartite --all",
+		"backbone EXAMPLES/lesmis.tsv --model uwcm --all",
 		"links EXAMPLES/karate.tsv --seed 1 --max-rounds 2",
 		"links EXAMPLES/karate.tsv --seed 1 --max-rounds 2 --all",
 		"groups EXAMPLES/karate.tsv --seed 1 --max-rounds 2",

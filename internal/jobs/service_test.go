@@ -16,9 +16,11 @@ import (
 	"github.com/graphodds/graphodds/internal/jobs"
 	"github.com/graphodds/graphodds/internal/rpc"
 	"github.com/graphodds/graphodds/internal/serve"
+	"github.com/graphodds/graphodds/internal/serve/admission"
 	"github.com/graphodds/graphodds/internal/serve/servetest"
 	"github.com/graphodds/graphodds/sdk"
 	ensemblev1 "github.com/graphodds/graphodds/sdk/gen/ensemble/v1"
+	graphv1 "github.com/graphodds/graphodds/sdk/gen/graph/v1"
 	jobsv1 "github.com/graphodds/graphodds/sdk/gen/jobs/v1"
 )
 
@@ -120,6 +122,51 @@ func TestOneBadMemberFailsAlone(t *testing.T) {
 	}
 	_, err := digest(r.ReplyTo(bounded(t), job, 200))
 	wantReason(t, err, "NO_SUCH_CALL")
+}
+
+// padded returns a script's call with empty edges, which take about 100 bytes each once decoded.
+func padded(s script, edges int, options ...sdk.Option) *sdk.Call {
+	call := s.callWith(options...)
+	call.Request().(*ensemblev1.SampleRequest).Graph.Edges = slices.Repeat([]*graphv1.Edge{{}}, edges)
+	return call
+}
+
+func TestAMemberTooLargeToDecodeFailsAlone(t *testing.T) {
+	t.Parallel()
+	r := start(t, embedded(t.TempDir()), serve.Config{Limits: admission.DefaultLimits(2, 8<<20)})
+	job := submit(t, r.Jobs, padded(small, 50_000), small.call(1))
+	_, err := digest(r.Reply(bounded(t), job))
+	wantReason(t, err, "MEMORY_LIMIT")
+	wantDirect(t, r.client, r.ReplyTo(bounded(t), job, 1), small, 1)
+}
+
+func TestAMemberThatOnlyWorkersCanDecodeHasOneSeed(t *testing.T) {
+	t.Parallel()
+	url := startNATS(t, &server.Options{}).ClientURL()
+	front := shared(url)
+	front.NoWorker = true
+	r := start(t, front, serve.Config{Limits: admission.DefaultLimits(2, 2<<20)})
+	start(t, shared(url), serve.Config{})
+	start(t, shared(url), serve.Config{})
+	job := submit(t, r.Jobs, padded(small, 10_000), padded(small, 10_000, sdk.Seed(7)))
+	samples := r.Reply(bounded(t), job).Sample()
+	for _, err := range samples.All() {
+		must(t, err)
+	}
+	wantDirect(t, r.client, r.Reply(bounded(t), job), small, samples.Summary().GetSeed())
+	wantDirect(t, r.client, r.ReplyTo(bounded(t), job, 1), small, 7)
+}
+
+func TestAJobNeedsNoMoreMemoryThanItsDirectCall(t *testing.T) {
+	t.Parallel()
+	r := start(t, embedded(t.TempDir()), serve.Config{Limits: admission.DefaultLimits(2, 64<<20)})
+	s := small
+	s.Memory = r.Admission().Ticket().Capacity() - 3<<19 // room for the request once, but not twice
+	want, err := digest(r.client.Start(bounded(t), padded(s, 8000, sdk.Seed(1))))
+	must(t, err)
+	if got, err := digest(r.Reply(bounded(t), submit(t, r.Jobs, padded(s, 8000, sdk.Seed(1))))); got != want || err != nil {
+		t.Errorf("the job gave %s and %v, and the direct call %s", got, err, want)
+	}
 }
 
 func TestBadSubmissionsAreRefusedAndLeaveNothing(t *testing.T) {

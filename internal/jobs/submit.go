@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"encoding/binary"
 	"encoding/hex"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -124,8 +125,9 @@ func (s *service) prepare(ctx context.Context, method *rpc.Method, data []byte) 
 	held := ticket.Held()
 	defer func() { _ = ticket.Resize(ctx, held) }()
 	request := method.NewRequest()
-	if err := serve.Decode(ctx, ticket, data, request); rpc.Status(err).Code() == codes.InvalidArgument {
-		return member{request: data, flaw: err}, nil
+	err = serve.Decode(ctx, ticket, data, request, held)
+	if _, flawed := errors.AsType[*fault.Error](err); flawed {
+		return undecoded(method, data, err)
 	} else if err != nil {
 		return m, err
 	}
@@ -139,6 +141,15 @@ func (s *service) prepare(ctx context.Context, method *rpc.Method, data []byte) 
 	m.request, err = appendSeed(data, request.ProtoReflect())
 	m.resultBytes = resultBytes(m.cost, request.ProtoReflect(), len(m.request))
 	return m, err
+}
+
+// undecoded returns a member that is malformed, or too large to decode here. A
+// worker may have room for it, so it gets a seed, in front of any of its own.
+func undecoded(method *rpc.Method, data []byte, flaw error) (member, error) {
+	empty := method.NewRequest()
+	_, _ = method.Prepare(empty)
+	seed, err := appendSeed(nil, empty.ProtoReflect())
+	return member{request: append(seed, data...), flaw: flaw}, err
 }
 
 // appendSeed adds a prepared request's seed, if it has one, to its encoding as

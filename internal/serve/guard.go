@@ -61,12 +61,13 @@ func (s *Server) call(ctx context.Context, stream grpc.ServerStream, handler fun
 	if s.calls.Add(1) > int64(s.config.MaxCalls) {
 		return admission.ErrBusy
 	}
+	wire, ok := grpc.ServerTransportStreamFromContext(ctx).(wireStream)
+	if !ok {
+		return errNoWire
+	}
 	ticket := s.admission.Ticket()
 	defer ticket.Release()
-	guarded := &guardedStream{
-		ServerStream: stream, ctx: admission.NewContext(ctx, ticket), config: &s.config, ticket: ticket,
-		wire: grpc.ServerTransportStreamFromContext(ctx).(wireStream),
-	}
+	guarded := &guardedStream{ServerStream: stream, ctx: admission.NewContext(ctx, ticket), wire: wire, config: &s.config, ticket: ticket}
 	switch err = handler(guarded); {
 	case err == nil || errors.As(err, new(*parallel.PanicError)):
 		return err
@@ -105,12 +106,9 @@ func (s *Server) handle(method *rpc.Method, stream grpc.ServerStream) error {
 	if err := stream.RecvMsg(request); err != nil {
 		return err
 	}
-	work, err := method.Prepare(request)
-	if err != nil {
-		return err
-	}
 	ticket := admission.FromContext(ctx)
-	if err := ticket.Resize(ctx, ticket.Held()/planningFactor); err != nil {
+	work, err := Plan(ctx, ticket, method, request)
+	if err != nil {
 		return err
 	}
 	queue := s.observer.phases(ctx, method)
@@ -126,6 +124,15 @@ func (s *Server) handle(method *rpc.Method, stream grpc.ServerStream) error {
 	}
 	s.observer.admitted(ctx, method, work.Cost, time.Since(began))
 	return s.Run(ctx, method, work, sender(stream), nil)
+}
+
+// Plan prepares a request, for which alone ticket holds room, and gives back the room for planning.
+func Plan(ctx context.Context, ticket *admission.Ticket, method *rpc.Method, request proto.Message) (*rpc.Work, error) {
+	work, err := method.Prepare(request)
+	if err != nil {
+		return nil, err
+	}
+	return work, ticket.Resize(ctx, ticket.Held()/planningFactor)
 }
 
 // Run runs admitted work on the server's threads, with a span for each phase.

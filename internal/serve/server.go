@@ -109,6 +109,7 @@ func New(ctx context.Context, config Config) (*Server, error) {
 	}
 	for _, extension := range config.Extensions {
 		if err := extension.Start(ctx, s); err != nil {
+			s.grpc.Stop()
 			return nil, errors.Join(err, s.closeExtensions())
 		}
 		s.started = append(s.started, extension)

@@ -39,6 +39,8 @@ var (
 		"the client was too slow to send its request or to read the answer (--stall-timeout)").Err()
 	errTruncated  = fault.Invalidf("MALFORMED_MESSAGE", "the stream ended before a whole request had arrived")
 	errCompressed = rpc.NewStatus(codes.Unimplemented, "COMPRESSED_MESSAGE", "this server takes no compressed requests").Err()
+	errNoWire     = rpc.NewStatus(codes.Internal, "UNSUPPORTED_GRPC",
+		"this server cannot read requests with grpc-go "+grpc.Version+": build it with the version in its go.mod").Err()
 )
 
 // wireStream is grpc-go's transport stream. [grpc.ServerStream.RecvMsg] buffers
@@ -81,16 +83,12 @@ func (s *guardedStream) RecvMsg(request any) error {
 	if err != nil {
 		return err
 	}
-	return decode(s.ctx, s.ticket, data, request.(proto.Message), 0)
+	return Decode(s.ctx, s.ticket, data, request.(proto.Message), 0)
 }
 
-// Decode unmarshals a request, once ticket has grown by the memory that it and its plan will take.
-func Decode(ctx context.Context, ticket *admission.Ticket, data []byte, request proto.Message) error {
-	return decode(ctx, ticket, data, request, ticket.Held())
-}
-
-// decode leaves ticket holding room for a request and its plan, on top of kept bytes.
-func decode(ctx context.Context, ticket *admission.Ticket, data []byte, request proto.Message, kept int64) error {
+// Decode unmarshals a request once there is memory for it. It leaves ticket
+// holding room for the request and its plan, on top of kept bytes.
+func Decode(ctx context.Context, ticket *admission.Ticket, data []byte, request proto.Message, kept int64) error {
 	decoded := rpc.DecodedSize(data, request)
 	planned := kept + planningFactor*decoded
 	if err := ticket.Resize(ctx, max(planned, decoded+int64(len(data)))); err != nil {

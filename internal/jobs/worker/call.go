@@ -41,10 +41,10 @@ func (c *call) load(ctx context.Context, span store.Span, requests *store.Reader
 		return err
 	}
 	request := c.method.NewRequest()
-	if err := serve.Decode(ctx, c.ticket, data, request); err != nil {
+	if err := serve.Decode(ctx, c.ticket, data, request, 0); err != nil {
 		return err
 	}
-	if c.work, err = c.method.Prepare(request); err != nil {
+	if c.work, err = serve.Plan(ctx, c.ticket, c.method, request); err != nil {
 		return err
 	}
 	return c.ticket.Start(ctx, c.work.Cost, nil)
