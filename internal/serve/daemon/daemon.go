@@ -104,6 +104,7 @@ func (s *settings) run(ctx context.Context, name string, address *net.TCPAddr) e
 		return err
 	}
 	s.config.Limits.Memory = limitMemory(s.config.Limits.Memory)
+	allowThreads(s.config.Threads)
 	ports, err := listen(address.String(), s.healthListen, s.metricsListen)
 	defer ports.close()
 	if err != nil {

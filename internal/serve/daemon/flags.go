@@ -69,6 +69,7 @@ func (s *settings) check() error {
 		{(s.tls.Cert == "") != (s.tls.Key == ""), "--tls-cert and --tls-key go together"},
 		{s.tls.CA != "" && s.tls.Cert == "", "--client-ca needs --tls-cert and --tls-key"},
 		{min(c.Threads, limits.Slots, c.MaxCalls) < 1, "--threads, --slots and --max-calls must be at least 1"},
+		{max(c.Threads, limits.Slots) > 4096, "--threads and --slots must be at most 4096"},
 		{min(limits.Nodes, limits.Edges, limits.Samples, limits.Rows, int64(c.MaxMessage)) < 1, "every --max limit must be at least 1"},
 		{limits.Queue < 0 || limits.CPUTime < 0, "--queue and --max-cpu-time cannot be negative"},
 		{limits.Memory != 0 && limits.Memory < 64<<20, "--memory must be at least 64MiB"},

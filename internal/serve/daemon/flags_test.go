@@ -1,6 +1,7 @@
 package daemon
 
 import (
+	"runtime"
 	"strings"
 	"testing"
 
@@ -23,6 +24,7 @@ func TestFlagsAreCheckedBeforeListening(t *testing.T) {
 		"--client-ca a":                     "needs --tls-cert",
 		"--tls-cert c":                      "go together",
 		"--slots 0":                         "at least 1",
+		"--threads 5000":                    "at most 4096",
 		"--max-message 0":                   "at least 1",
 		"--memory 2000":                     "64MiB",
 		"--memory 2GiB --max-message 1.5GB": "",
@@ -40,6 +42,15 @@ func TestFlagsAreCheckedBeforeListening(t *testing.T) {
 		}
 		if want == "" && err != nil || want != "" && (err == nil || !strings.Contains(err.Error(), want)) {
 			t.Errorf("%q: got %v, want %q", args, err, want)
+		}
+	}
+}
+
+func TestEstimatesSeeEveryThread(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(2))
+	for _, step := range [][2]int{{1, 2}, {5, 5}} {
+		if allowThreads(step[0]); runtime.GOMAXPROCS(0) != step[1] {
+			t.Errorf("with --threads %d, GOMAXPROCS is %d", step[0], runtime.GOMAXPROCS(0))
 		}
 	}
 }

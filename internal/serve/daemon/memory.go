@@ -29,6 +29,13 @@ func limitMemory(limit admission.Bytes) admission.Bytes {
 	return limit
 }
 
+// allowThreads raises GOMAXPROCS to threads, since estimates of memory count on no more threads than that.
+func allowThreads(threads int) {
+	if threads > runtime.GOMAXPROCS(0) {
+		runtime.GOMAXPROCS(threads)
+	}
+}
+
 // releaseWhenIdle returns memory to the system soon after a burst, which the
 // runtime alone takes minutes to do, until stop is called.
 func releaseWhenIdle(controller *admission.Controller) (stop func()) {
