@@ -15,6 +15,7 @@ import (
 	"github.com/graphodds/graphodds/internal/jobs/store"
 	"github.com/graphodds/graphodds/internal/jobs/worker"
 	"github.com/graphodds/graphodds/internal/rpc"
+	"github.com/graphodds/graphodds/internal/serve/admission"
 	graphv1 "github.com/graphodds/graphodds/sdk/gen/graph/v1"
 	jobsv1 "github.com/graphodds/graphodds/sdk/gen/jobs/v1"
 )
@@ -130,6 +131,9 @@ func (s *service) awaitResult(ctx context.Context, id string, call int) (store.S
 	}
 }
 
+// copiesInFlight counts the chunks held for a client that is slow to read: as stored, decoded, encoded and queued.
+const copiesInFlight = 4
+
 // resultSender copies stored responses to a stream.
 type resultSender struct {
 	stream   grpc.ServerStreamingServer[jobsv1.ResultResponse]
@@ -140,6 +144,12 @@ type resultSender struct {
 }
 
 func (r *resultSender) send(call int, result store.Span) error {
+	ctx := r.stream.Context()
+	ticket := admission.FromContext(ctx)
+	if err := ticket.Resize(ctx, copiesInFlight*min(result.Size, rpc.ChunkBytes)); err != nil {
+		return err
+	}
+	defer ticket.Release() // the next call may not end for hours
 	r.blobs.Reset(result)
 	skip := r.skip
 	r.skip = 0

@@ -169,6 +169,22 @@ func TestAJobNeedsNoMoreMemoryThanItsDirectCall(t *testing.T) {
 	}
 }
 
+func TestAnUnreadResultIsAccountedFor(t *testing.T) {
+	t.Parallel()
+	url := startNATS(t, &server.Options{}).ClientURL()
+	front := shared(url)
+	front.NoWorker = true
+	r := start(t, front, serve.Config{})
+	start(t, shared(url), serve.Config{})
+	job := wait(t, r.Jobs, submit(t, r.Jobs, script{Rounds: 1, Tasks: 20, Words: 20_000}.call(1)))
+	client, _ := dialRoute(t, r.Address)
+	_, err := jobsv1.NewJobsServiceClient(client.Conn()).Result(bounded(t), &jobsv1.ResultRequest{Id: job.GetId()})
+	must(t, err)
+	eventually(t, "memory to be reserved", func() bool { return r.Admission().Load().Reserved >= rpc.ChunkBytes })
+	must(t, client.Close())
+	eventually(t, "memory to be released", func() bool { return r.Admission().Load().Reserved == 0 })
+}
+
 func TestBadSubmissionsAreRefusedAndLeaveNothing(t *testing.T) {
 	t.Parallel()
 	r := start(t, embedded(t.TempDir()), serve.Config{})
