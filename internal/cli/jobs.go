@@ -33,6 +33,12 @@ func addDetachFlags(cmd *cobra.Command) *detachFlags {
 	d := &detachFlags{}
 	cmd.Flags().BoolVar(&d.detach, "detach", false, "run as a durable job on --server, and print only its id")
 	cmd.Flags().StringVar(&d.key, "job-key", "", "with --detach, make no second job if one has this `KEY`")
+	cmd.PreRunE = func(*cobra.Command, []string) error {
+		if d.key != "" && !d.detach {
+			return usagef("--job-key needs --detach")
+		}
+		return nil
+	}
 	return d
 }
 

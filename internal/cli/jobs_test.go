@@ -117,6 +117,7 @@ func TestJobCommands(t *testing.T) {
 		t.Errorf("after deleting, the list is %+v", list)
 	}
 	want(s.run(fit, "--detach", "--output", saved), exitUsage, "jobs wait")
+	want(s.run(fit), exitUsage, "needs --detach")
 	want(jobServer{t, ""}.run(fit, "--detach"), exitUsage, "--data-dir")
 
 	path := sdk.NewGraph([]sdk.Link{{Source: "a", Target: "b"}, {Source: "b", Target: "c"}})
