@@ -150,8 +150,8 @@ func TestLogLikelihoodIsTheSumOverDyads(t *testing.T) {
 }
 
 func TestSequencesGiveTheGraphsFit(t *testing.T) {
-	for seed := range 30 {
-		name, in := randomInput(seed, 4)
+	for seed := range *graphCount / 4 {
+		name, in := randomInput(seed, 8)
 		for _, model := range ensemble.Models() {
 			want, err := Graph(t.Context(), build(t, in, model), model, Settings{}, nil)
 			if err != nil {
@@ -209,13 +209,10 @@ func TestImpossibleSequencesAreRefused(t *testing.T) {
 }
 
 // The degrees keep c and d apart, so a and b would have to carry more weight than they have.
-func TestOtherImpossibleSequencesEndInAnError(t *testing.T) {
+func TestSolverDisprovesOtherSequences(t *testing.T) {
 	for _, model := range []ensemble.Model{ensemble.UMCM, ensemble.CReM} {
 		_, err := Sequences(t.Context(), sequences(model, []float64{3, 3, 2, 2}, []float64{4, 4, 50, 50}), Settings{}, nil)
-		unsolved, ok := errors.AsType[*UnsolvedError](err)
-		if !ok || !strings.Contains(err.Error(), "no ensemble") || unsolved.Best.Validate() != nil {
-			t.Errorf("%s: %v", model, err)
-		}
+		wantFault(t, err, "IMPOSSIBLE_CONSTRAINTS", "some group of nodes")
 	}
 }
 

@@ -116,7 +116,7 @@ func (s *solver) coarseStart(ctx context.Context, start []float64) error {
 	if err != nil || cells == nil {
 		return err
 	}
-	coarse := newSolver(s.coarsen(cells), goal{tolerance: 1e-2, iterations: 300, deadline: s.deadline})
+	coarse := newSolver(s.coarsen(cells), goal{tolerance: 1e-2, iterations: 300, deadline: s.deadline, doubtful: s.doubtful})
 	if _, err := coarse.run(ctx, cells.Mean(start, s.free)); err != nil || coarse.err > coarseError {
 		return err
 	}

@@ -127,7 +127,7 @@ func (s *solver) newtonStep(ctx context.Context, step []float64, accuracy float6
 		return err
 	}
 	size, last := s.precondition(), math.Inf(1)
-	exhausted := 1e-26 * size // from here on the residual is rounding
+	exhausted, diverged := 1e-26*size, 1e20*size // beyond these the residual is rounding, or has no solution
 	copy(w.direction, w.scaled)
 	for iteration := range min(20+4*len(step), 2000) {
 		w.laborious = iteration > manyIterations
@@ -151,7 +151,7 @@ func (s *solver) newtonStep(ctx context.Context, step []float64, accuracy float6
 			break
 		}
 		previous := size
-		if size = s.precondition(); size < exhausted {
+		if size = s.precondition(); size < exhausted || size > diverged {
 			break
 		}
 		floats.AddScaledTo(w.direction, w.scaled, size/previous, w.direction)

@@ -1,6 +1,7 @@
 package solve
 
 import (
+	"context"
 	"fmt"
 	"math"
 	"strings"
@@ -162,4 +163,30 @@ func (t *table) nameNodes(member func(i int) bool) string {
 		return fmt.Sprintf("nodes %s and %d more", strings.Join(names, ", "), count-shown)
 	}
 	return "nodes " + strings.Join(names, ", ")
+}
+
+// disprove refuses the constraints if the current point proves them impossible.
+//
+// Were they possible, F could not fall below the entropy of their ensemble, and
+// so not below 0. With real weights, the strengths times the betas would be the
+// sum of each link's weight times its rate, which is not negative either.
+func (s *solver) disprove(ctx context.Context) (err error) {
+	value := 0.0
+	if s.Law.Kinds[0] != pairsum.Rate {
+		if value, err = s.logPartition(ctx); err != nil {
+			return err
+		}
+		s.sums.Load(s.t, s.sums.Slack(s.t)) // back to the kernels that the steps use
+	}
+	size := math.Abs(value)
+	for at, target := range s.target {
+		if target > 0 {
+			term := s.Weight[at/s.free] * target * s.t[at]
+			value, size = value-term, size+math.Abs(term)
+		}
+	}
+	if value < -max(s.tolerance, DefaultTolerance)*size {
+		return impossible("some group of nodes asks for more than the nodes that it can link to have")
+	}
+	return nil
 }

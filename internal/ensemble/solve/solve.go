@@ -25,8 +25,8 @@ func Graph(ctx context.Context, g *graph.Graph, model ensemble.Model, settings S
 }
 
 // Sequences fits a model to constraints alone, which may be fractional. It
-// refuses those that break a known necessary condition. Any others that no
-// ensemble can meet end in an [UnsolvedError].
+// refuses those that break a known necessary condition, or that the solver
+// proves impossible. Any others that no ensemble can meet end in an [UnsolvedError].
 func Sequences(ctx context.Context, c *ensemble.Constraints, settings Settings, report progress.Func) (*ensemble.Fit, error) {
 	if err := c.Validate(); err != nil {
 		return nil, err
@@ -75,7 +75,7 @@ func (r *run) prepare() (err error) {
 	if err := cmp.Or(r.settings.validate(r.Model), r.checkRange()); err != nil {
 		return err
 	}
-	r.goal = goal{tolerance: cmp.Or(r.settings.Tolerance, DefaultTolerance), iterations: r.settings.maxIterations()}
+	r.goal = goal{tolerance: cmp.Or(r.settings.Tolerance, DefaultTolerance), iterations: r.settings.maxIterations(), doubtful: !r.fromGraph}
 	if r.settings.TimeBudget > 0 {
 		r.goal.deadline = time.Now().Add(r.settings.TimeBudget)
 	}
@@ -114,6 +114,7 @@ func (r *run) solvePart(ctx context.Context, n int) error {
 
 func (r *run) solverFor(q *problem) *solver {
 	g := r.goal
+	g.doubtful = g.doubtful && !q.tied
 	g.tolerance = max(g.tolerance-2*q.balance(q.target, q.movable, 1e-14), g.tolerance/2)
 	if r.Model == ensemble.CRWCM && q.Law == pairsum.Reciprocal && q.Pairs() <= r.limits.approximate && r.settings.Method == Newton {
 		// The links that the degrees forbid must end up well below ensemble.Negligible.

@@ -23,6 +23,8 @@ type goal struct {
 	tolerance  float64
 	iterations int
 	deadline   time.Time // zero for none
+	// doubtful says that no graph vouches for the constraints.
+	doubtful bool
 }
 
 func (g *goal) outOfTime() bool { return !g.deadline.IsZero() && !time.Now().Before(g.deadline) }
@@ -149,6 +151,11 @@ func (s *solver) iterate(ctx context.Context) (ensemble.Stop, error) {
 		}
 		if stop := s.exhausted(idle); stop != 0 {
 			return stop, nil
+		}
+		if s.doubtful && idle >= 2 {
+			if err := s.disprove(ctx); err != nil {
+				return 0, err
+			}
 		}
 		previous = s.err
 		moved, err := s.advance(ctx, idle)
