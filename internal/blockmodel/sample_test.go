@@ -143,7 +143,7 @@ func TestDegenerateGraphsHaveFiniteScores(t *testing.T) {
 			g := graphtest.Parse(t, smallGraphs[name], graph.Need{Shape: shape})
 			p := mustSample(t, g, Settings{Model: DCSBM, MaxRounds: 1}, Query{Top: 100})
 			missing, spurious, err := p.Top(t.Context(), 100)
-			rows := append(missing, spurious...)
+			rows := slices.Concat(missing, spurious)
 			if worst := maxError(rows, exactPosterior(g, DCSBM).Scores()); err != nil || int64(len(rows)) != g.PairCount() || !(worst < 0.01) {
 				t.Errorf("%s: %d rows, off by %v (%v)", name, len(rows), worst, err)
 			}
@@ -228,6 +228,16 @@ func TestGroups(t *testing.T) {
 				}
 			}
 		}
+	}
+}
+
+func TestStartDoesNotFitTheNoiseOfASparseGraph(t *testing.T) {
+	if testing.Short() {
+		t.Skip("slow")
+	}
+	g := exacttest.Planted{Nodes: 5000, Edges: 25_000, Groups: 1}.Build(t)
+	if mean := mustSample(t, g, Settings{Model: DCSBM, Chains: 1, Sweeps: 4}, Query{}).Diagnostics.Groups.Mean; mean > 2 {
+		t.Errorf("%v groups in an Erdos-Renyi graph", mean)
 	}
 }
 

@@ -36,7 +36,8 @@ func (c *Chain) sweepGivenDensities(ctx context.Context) error {
 			continue
 		}
 		leave := (absent + stride + int32(from)) * stride
-		rows := append(d.rows[:0], leave, (absent+2*stride+int32(c.sideOf(from)))*stride)
+		rows := d.rows[:0]
+		rows = append(rows, leave, (absent+2*stride+int32(c.sideOf(from)))*stride)
 		for way, adjacency := range c.ways {
 			c.tally.degree[way] = adjacency.Degree(i)
 			for _, j := range adjacency.Row(i) {

@@ -27,18 +27,41 @@ func StartGroups(nodes int) int { return min(nodes, maxCells, int(4*math.Sqrt(fl
 // of the most alike groups for as long as merging pays.
 func Start(ctx context.Context, m *Model, random *rand.Rand) (*Chain, error) {
 	c := New(m, cells(m, StartGroups(m.Graph.NodeCount), random), random)
+	if err := c.agglomerate(ctx, false, func() {}); err != nil || !m.Penalised {
+		return c, err
+	}
+	// Cells can fit the noise of a sparse graph so well that no single merge
+	// pays, although merging many would. Under a prior that penalises groups H
+	// can tell: go on down to one group, and keep the best partition on the way.
+	var best Partition
+	lowest := math.Inf(1)
+	err := c.agglomerate(ctx, true, func() {
+		if energy := c.Energy(); energy < lowest {
+			best, lowest = c.Partition(), energy
+		}
+	})
+	if err != nil {
+		return nil, err
+	}
+	c.load(best)
+	return c, nil
+}
+
+// agglomerate alternates sweeps, after which it calls visit, with merges. With force it merges whether or not that pays.
+func (c *Chain) agglomerate(ctx context.Context, force bool, visit func()) error {
 	for idle, fewest := 0, c.Groups(); idle < patience; {
 		for range sweepsPerStage {
 			if err := c.Sweep(ctx); err != nil {
-				return nil, err
+				return err
 			}
 		}
-		if c.mergeAlike(c.Groups() / 5); c.Groups() >= fewest-fewest/50 {
+		visit()
+		if c.mergeAlike(max(1, c.Groups()/5), force); c.Groups() >= fewest-fewest/50 {
 			idle++
 		}
 		fewest = min(fewest, c.Groups())
 	}
-	return c, nil
+	return nil
 }
 
 // cells gives each node the label of the nearest of so many random seeds.
@@ -62,7 +85,7 @@ func cells(m *Model, seeds int, random *rand.Rand) Partition {
 }
 
 // mergeAlike merges up to limit disjoint pairs of groups, best first.
-func (c *Chain) mergeAlike(limit int) {
+func (c *Chain) mergeAlike(limit int, force bool) {
 	type candidate struct {
 		a, b int
 		rise float64
@@ -80,7 +103,7 @@ func (c *Chain) mergeAlike(limit int) {
 		// A merge gives up the ways to split its nodes: all of them if the groups
 		// are alike, and one if they are distinct. It is charged halfway between.
 		table := c.logFactorial
-		if rise+(table[c.size[a]+c.size[b]]-table[c.size[a]]-table[c.size[b]])/2 < 0 {
+		if force || rise+(table[c.size[a]+c.size[b]]-table[c.size[a]]-table[c.size[b]])/2 < 0 {
 			candidates = append(candidates, candidate{a, b, rise})
 		}
 	}

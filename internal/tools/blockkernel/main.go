@@ -5,6 +5,7 @@ package main
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	asm "github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/operand"
@@ -13,9 +14,9 @@ import (
 
 // The layout of kernel.Link.
 const (
-	linkRow    = 0
-	linkGroup  = 8
-	linkRank   = 16
+	linkRow   = 0
+	linkGroup = 8
+	linkRank  = 16
 	linkBytes = 24
 )
 
@@ -158,8 +159,8 @@ func (u unit) polynomial(x reg.VecVirtual, coefficients ...float64) reg.VecVirtu
 	square := u.vector()
 	asm.VMULPD(x, x, square)
 	var parts [2]reg.VecVirtual
-	for i := len(coefficients) - 1; i >= 0; i-- {
-		if next := u.constant(coefficients[i]); parts[i%2] == nil {
+	for i, coefficient := range slices.Backward(coefficients) {
+		if next := u.constant(coefficient); parts[i%2] == nil {
 			parts[i%2] = next
 		} else {
 			asm.VFMADD213PD(next, square, parts[i%2])
