@@ -3,8 +3,6 @@ package graphio
 import (
 	"slices"
 	"strings"
-
-	"github.com/graphodds/graphodds/sdk"
 )
 
 // attributeSet holds the attributes of the nodes or of the edges, by name.
@@ -19,8 +17,8 @@ func (s *attributeSet[T]) get(name string, line int, create func(name string) *T
 	if a := s.byName[name]; a != nil {
 		return a, nil
 	}
-	if len(s.names) == MaxAttributes {
-		return nil, tooLarge(line, "there are more than %d different attributes", MaxAttributes)
+	if len(s.names) == maxAttributes {
+		return nil, tooLarge(line, "there are more than %d different attributes", maxAttributes)
 	}
 	if s.byName == nil {
 		s.byName = map[string]*T{}
@@ -111,31 +109,4 @@ func (a *nodeAttribute) set(node uint32, text []byte) {
 		a.kinds = append(a.kinds, value)
 	}
 	a.nodes, a.values = append(a.nodes, node), append(a.values, value)
-}
-
-// sides returns whether each node is on the second side, which has the later value in text order.
-func (a *nodeAttribute) sides(g *sdk.Graph) ([]bool, error) {
-	kinds := a.kinds
-	if a.fallback != "" && !slices.Contains(kinds, a.fallback) {
-		kinds = append(slices.Clip(kinds), a.fallback)
-	}
-	if len(kinds) != 2 {
-		return nil, invalid(0, "the sides need an attribute with two values, but %s has %s", quote(a.name), quoteAll(kinds))
-	}
-	later := slices.Max(kinds)
-	second := slices.Repeat([]bool{a.fallback == later}, len(g.GetNodes()))
-	given := slices.Repeat([]bool{a.fallback != ""}, len(second))
-	for i, node := range a.nodes {
-		second[node], given[node] = a.values[i] == later, true
-	}
-	if node := slices.Index(given, false); node >= 0 {
-		return nil, invalid(0, "the node %s has no %s to give its side", quote(g.GetNodes()[node]), quote(a.name))
-	}
-	for e, source := range g.GetColumns().GetSources() {
-		if target := g.GetColumns().GetTargets()[e]; second[source] == second[target] && source != target {
-			return nil, invalid(0, "%s and %s are linked, but %s puts them on the same side",
-				quote(g.GetNodes()[source]), quote(g.GetNodes()[target]), quote(a.name))
-		}
-	}
-	return second, nil
 }

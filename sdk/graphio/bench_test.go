@@ -66,6 +66,7 @@ func BenchmarkRead(b *testing.B) {
 		{"edges/names", 1e7, template{edge: "n%d,n%d,%d.5\n"}.file},
 		{"edges/addresses", 1e7, template{edge: "user%[1]d@example.org,user%[2]d@example.org\n"}.file},
 		{"edges/gzip", 1e6, func(edges int) []byte { return []byte(gzipped(string(numbers.file(edges)))) }},
+		{"adjlist", 1e6, adjacencyListFile},
 		{"matrix", 1e6, matrixFile},
 		{"mtx", 1e6, template{head: "%%%%MatrixMarket matrix coordinate integer general\n%[1]d %[1]d %[2]d\n", edge: "%d %d %d\n"}.file},
 		{"pajek", 1e6, template{"*Vertices %[1]d\n", "%[1]d \"n%[1]d\"\n", "*Arcs\n", "%d %d %d\n", ""}.file},
@@ -92,4 +93,16 @@ func BenchmarkRead(b *testing.B) {
 			})
 		}
 	}
+}
+
+// adjacencyListFile gives each node ten neighbours.
+func adjacencyListFile(edges int) []byte {
+	text, nodes := []byte("#\n# GMT Sat Jan  2 09:00:00 2027\n#"), edges/10
+	for e := range edges {
+		if e%10 == 0 {
+			text = fmt.Appendf(text, "\n%d", e/10)
+		}
+		text = fmt.Appendf(text, " %d", e*7919%nodes)
+	}
+	return text
 }

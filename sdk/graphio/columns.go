@@ -127,7 +127,7 @@ func (c *columns) likelyEnds(free []int, needed int, body shape) []int {
 	switch {
 	case len(words) == 0 || words[len(words)-1] <= free[needed-1] || len(free) == needed:
 		return free[:needed]
-	case len(words) == needed && c.names != nil:
+	case len(words) == needed && (c.names != nil || body.serial && words[0] == 1):
 		return words
 	}
 	return nil
@@ -135,7 +135,7 @@ func (c *columns) likelyEnds(free []int, needed int, body shape) []int {
 
 func (c *columns) chooseWeight(body shape, line int) error {
 	candidates := slices.DeleteFunc(c.unused(), func(i int) bool {
-		return !body.numeric(i) && (c.names == nil || weightRank(c.names[i]) < certainWeight)
+		return c.names == nil && i == 0 && body.serial || !body.numeric(i) && (c.names == nil || weightRank(c.names[i]) < certainWeight)
 	})
 	names := c.nameAll(candidates)
 	for i, position := range candidates {
@@ -148,42 +148,4 @@ func (c *columns) chooseWeight(body shape, line int) error {
 		c.weight = candidates[chosen]
 	}
 	return err
-}
-
-const certainWeight = 2
-
-// weightRank says how strongly a name suggests a weight.
-func weightRank(name string) int {
-	switch fold(name) {
-	case "weight", "weights":
-		return certainWeight
-	case "value", "count":
-		return 1
-	}
-	return 0
-}
-
-// isSerialName reports whether a name is that of a column that numbers the rows.
-func isSerialName(name string) bool {
-	return slices.Contains([]string{"", "id", "edgeid", "suid", "index", "key", "unnamed0"}, fold(name))
-}
-
-// chooseWeight picks the weight among numeric columns or attributes: the one
-// named so, or else the only one. It returns -1 if there is none.
-func chooseWeight(names []string, what string, line int) (int, error) {
-	var best []string
-	chosen, rank := -1, 0
-	for i, name := range names {
-		switch r := weightRank(name); {
-		case isSerialName(name) || r < rank:
-		case r > rank:
-			chosen, rank, best = i, r, []string{name}
-		default:
-			chosen, best = i, append(best, name)
-		}
-	}
-	if len(best) > 1 {
-		return -1, ambiguous(line, "the %s %s all hold numbers: pick the weight with --weight, or use --weight none", what, quoteAll(best))
-	}
-	return chosen, nil
 }

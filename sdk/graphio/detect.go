@@ -18,6 +18,7 @@ var signatures = []struct {
 	pattern func() *regexp.Regexp
 }{
 	{MatrixMarket, "%", lazyPattern(`^\s*%%?(?i:MatrixMarket)`)},
+	{AdjacencyList, "# GMT ", networkxBanner},
 	{GEXF, "<", lazyPattern(xmlProlog + `gexf[\s>]`)},
 	{GraphML, "<", lazyPattern(`^\s*<(?:\?xml|!|html|(?:\w+:)?graphml[\s>])`)},
 	{JSON, "{", lazyPattern(`^\s*(?:\[\s*)?\{\s*["}/]`)},
@@ -28,6 +29,7 @@ var signatures = []struct {
 
 var extensions = map[string]Format{
 	".mtx": MatrixMarket, ".graphml": GraphML, ".gml": GML, ".gexf": GEXF, ".paj": Pajek, ".dot": DOT, ".gv": DOT, ".json": JSON,
+	".adjlist": AdjacencyList,
 }
 
 // detectFormat goes by the content, and then by the name. It returns "" for a table.

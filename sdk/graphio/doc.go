@@ -1,7 +1,7 @@
 // Package graphio reads and writes graph files.
 //
 // [Read] detects the format: edge lists and matrices as delimited text or xlsx,
-// Matrix Market, GraphML, GML, GEXF, Pajek, DOT and node-link JSON, any of them
+// adjacency lists, Matrix Market, GraphML, GML, GEXF, Pajek, DOT and node-link JSON, any of them
 // compressed with gzip. Text is UTF-8, or UTF-16 with a byte-order mark.
 //
 // A reader reports the edges as they are written, and what the file declares.

@@ -27,8 +27,8 @@ type dotDefaults struct{ node, edge []*ast.Attr }
 var dotSyntaxError = lazyPattern(`(?s)^(\d+):\d+: error: (.*)`)
 
 func parseDOT(s *source, n *network) error {
-	s.guard.factor = MaxDOTExpansion
-	data, err := readWhole(s.text, MaxDOTBytes, "a DOT file")
+	s.guard.factor = maxDOTExpansion
+	data, err := readWhole(s.text, maxDOTBytes, "a DOT file")
 	if err != nil {
 		return err
 	}
@@ -36,8 +36,8 @@ func parseDOT(s *source, n *network) error {
 		data = bytes.ReplaceAll(data, []byte{'\r'}, []byte{'\n'})
 	}
 	// The parser recurses once for each nested subgraph or chained edge, and only this bounds its stack.
-	if bytes.Count(data, []byte("{"))+bytes.Count(data, []byte("--"))+bytes.Count(data, []byte("->")) > MaxDOTSteps {
-		return tooLarge(0, "a DOT file may have at most %d subgraphs and edge operators: save the graph as an edge list", MaxDOTSteps)
+	if bytes.Count(data, []byte("{"))+bytes.Count(data, []byte("--"))+bytes.Count(data, []byte("->")) > maxDOTSteps {
+		return tooLarge(0, "a DOT file may have at most %d subgraphs and edge operators: save the graph as an edge list", maxDOTSteps)
 	}
 	file, err := dot.ParseBytes(data)
 	if err != nil {
@@ -69,8 +69,8 @@ func parseDOT(s *source, n *network) error {
 
 // statements reads a graph or subgraph, and returns the nodes that it mentions.
 func (d *dotGraph) statements(statements []ast.Stmt, defaults dotDefaults, depth int) (nodes []uint32, err error) {
-	if depth >= MaxDepth {
-		return nil, tooLarge(0, "subgraphs are nested more than %d deep", MaxDepth)
+	if depth >= maxDepth {
+		return nil, tooLarge(0, "subgraphs are nested more than %d deep", maxDepth)
 	}
 	for _, statement := range statements {
 		var more []uint32
@@ -105,8 +105,8 @@ func (d *dotGraph) setDefaults(defaults *dotDefaults, s *ast.AttrStmt) error {
 	case ast.NodeKind:
 		list = &defaults.node
 	}
-	if len(*list)+len(s.Attrs) > MaxAttributes {
-		return tooLarge(0, "there are more than %d default attributes", MaxAttributes)
+	if len(*list)+len(s.Attrs) > maxAttributes {
+		return tooLarge(0, "there are more than %d default attributes", maxAttributes)
 	}
 	kept := slices.DeleteFunc(slices.Clone(*list), func(old *ast.Attr) bool {
 		return slices.ContainsFunc(s.Attrs, func(a *ast.Attr) bool { return a.Key == old.Key })

@@ -1,6 +1,8 @@
 package graphio
 
 import (
+	"bytes"
+	"slices"
 	"strings"
 
 	"github.com/graphodds/graphodds/sdk"
@@ -14,6 +16,11 @@ type edgeList struct {
 	body  shape
 	index labelIndex
 	edges edgeColumns
+	directions
+	// header is nil if the first row is an edge.
+	header *record
+	// typeColumn is Gephi's column of directions, or -1.
+	typeColumn int
 	// firstLine is the line of the first edge.
 	firstLine int
 
@@ -41,14 +48,42 @@ func readEdgeList(g *grid, o *Options, known []string, notes *notes) (*sdk.Graph
 	if list.columns, err = chooseColumns(h, list.body, o); err != nil {
 		return nil, err
 	}
-	if err := list.readRows(); err != nil {
+	if len(g.rows) > 0 && g.rows[0] != h.row {
+		list.header = h.row
+	}
+	list.kind, list.typeColumn = kind, list.findTypeColumn()
+	if err := g.each(list.readRow); err != nil {
+		return nil, err
+	}
+	if err := list.lookUp(); err != nil {
 		return nil, err
 	}
 	if err := h.verify(list, known); err != nil {
 		return nil, err
 	}
 	list.describe(notes)
-	return &sdk.Graph{Nodes: list.index.labels, Columns: list.edges.message(), Kind: kind}, g.numbers.check()
+	list.mirrorUndirected(&list.edges, notes)
+	labels := list.edges.respellFloats(list.index.labels, notes)
+	return &sdk.Graph{Nodes: labels, Columns: list.edges.message(), Kind: list.kind}, g.numbers.check()
+}
+
+// findTypeColumn returns the column in which Gephi calls each edge Directed or Undirected, or -1.
+func (l *edgeList) findTypeColumn() int {
+	column := findName(l.names, "type")
+	if !slices.Contains(l.unused(), column) || len(l.grid.rows) == 0 {
+		return -1
+	}
+	for _, row := range l.grid.rows {
+		if _, ok := parseDirection(row.field(column)); !ok {
+			return -1
+		}
+	}
+	return column
+}
+
+func parseDirection(text []byte) (directed, ok bool) {
+	directed = bytes.EqualFold(text, []byte("directed"))
+	return directed, directed || bytes.EqualFold(text, []byte("undirected"))
 }
 
 // declaredKind reads the opening comment of a KONECT or SNAP file.
@@ -67,24 +102,6 @@ func declaredKind(comments []string) (kind graphv1.Kind, konect bool) {
 	return kind, konect
 }
 
-func (l *edgeList) readRows() error {
-	for {
-		row, err := l.grid.next()
-		switch {
-		case err != nil:
-		case row == nil:
-			return l.lookUp()
-		case row.marked:
-			err = l.body.checkMarked(row)
-		default:
-			err = l.readRow(row)
-		}
-		if err != nil {
-			return err
-		}
-	}
-}
-
 func (l *edgeList) readRow(row *record) error {
 	if l.firstLine == 0 {
 		l.firstLine = row.line
@@ -92,6 +109,16 @@ func (l *edgeList) readRow(row *record) error {
 	from, to := row.field(l.source), row.field(l.target)
 	if len(from) == 0 || len(to) == 0 || len(row.fields) > l.width {
 		return l.misfit(row)
+	}
+	if string(from) == "NA" && l.meansMissing(row, l.source) || string(to) == "NA" && l.meansMissing(row, l.target) {
+		return l.advise(row, "NA stands for a missing node: remove the row, or put quotes around a label")
+	}
+	if l.typeColumn >= 0 {
+		directed, ok := parseDirection(row.field(l.typeColumn))
+		if !ok {
+			return invalid(row.line, "the type %s is neither Directed nor Undirected, as those above it are", quote(row.field(l.typeColumn)))
+		}
+		l.direct(directed)
 	}
 	if l.weight >= 0 {
 		weight, ok := l.grid.numbers.read(row.field(l.weight), row.line)
@@ -103,10 +130,21 @@ func (l *edgeList) readRow(row *record) error {
 	start := len(l.text)
 	l.text = append(append(l.text, from...), to...)
 	l.ends = append(l.ends, l.text[start:start+len(from)], l.text[start+len(from):])
-	if l.lines = append(l.lines, row.line); len(l.lines) < batchEdges && len(l.text) < MaxLabelBytes {
+	if l.lines = append(l.lines, row.line); len(l.lines) < batchEdges && len(l.text) < maxLabelBytes {
 		return nil
 	}
 	return l.lookUp()
+}
+
+// meansMissing tells R's NA from a label such as Namibia's: under a quoted
+// name, it is bare in a column of numbers or of quoted words.
+func (l *edgeList) meansMissing(row *record, column int) bool {
+	if row.isQuoted(column) {
+		return false
+	}
+	amongNumbers := l.body.numeric(column)
+	quotesWords := func(other *record) bool { return other.isQuoted(column) && isPlainCell(string(other.field(column))) }
+	return l.header != nil && quotesWords(l.header) && (amongNumbers || slices.ContainsFunc(l.grid.rows, quotesWords))
 }
 
 // lookUp adds the waiting edges.
@@ -131,17 +169,9 @@ func (l *edgeList) lookUp() error {
 	return nil
 }
 
-func badWeight(text []byte) string {
-	if len(text) == 0 {
-		return "the weight is missing: give one, or ignore all weights with --weight none"
-	}
-	return "the weight " + quote(text) + " is not a finite number: correct it, or ignore all weights with --weight none"
-}
-
 func (l *edgeList) misfit(row *record) error {
 	if len(row.fields) > l.width {
-		return l.advise(row, "there are more fields than the "+count(l.width, "column")+" of the table in "+quoteAll(row.fields)+
-			": give every column a name, and put quotes around a value that holds the delimiter")
+		return l.advise(row, tooManyFields(row, l.width)+": give every column a name, and put quotes around a value that holds the delimiter")
 	}
 	missing := "target"
 	if len(row.field(l.source)) == 0 {
@@ -165,33 +195,12 @@ func (l *edgeList) describe(notes *notes) {
 	if l.weight >= 0 && l.names != nil && weightRank(l.name(l.weight)) < certainWeight {
 		notes.add("weights are from column %s", quote(l.name(l.weight)))
 	}
-	if unused := l.unused(); len(unused) > 0 {
+	if unused := slices.DeleteFunc(l.unused(), l.isUnderstood); len(unused) > 0 {
 		notes.add("columns not used: %s", quoteAll(l.nameAll(unused)))
 	}
 }
 
-// edgeColumns collects edges. Its user appends the weights.
-type edgeColumns struct {
-	Sources, Targets []uint32
-	Weights          []float64
-}
-
-func (c *edgeColumns) add(source, target uint32, line int) error {
-	if len(c.Sources) == MaxEdges {
-		return tooLarge(line, "there are more than %d edges", MaxEdges)
-	}
-	c.Sources, c.Targets = push(c.Sources, source), push(c.Targets, target)
-	return nil
-}
-
-// push is append with doubling, which copies a long column a third as much and leaves its spare room untouched.
-func push[T any](column []T, value T) []T {
-	if len(column) == cap(column) {
-		column = append(make([]T, 0, max(64, 2*len(column))), column...)
-	}
-	return append(column, value)
-}
-
-func (c *edgeColumns) message() *graphv1.EdgeColumns {
-	return &graphv1.EdgeColumns{Sources: c.Sources, Targets: c.Targets, Weights: c.Weights}
+// isUnderstood reports whether a column gave the directions, or only numbers the rows.
+func (l *edgeList) isUnderstood(column int) bool {
+	return column == l.typeColumn || column == 0 && l.names != nil && l.names[0] == ""
 }

@@ -57,7 +57,12 @@ var tabular = []Format{"", EdgeList, Matrix, Biadjacency}
 func FuzzDelimited(f *testing.F) {
 	fuzzRead(f, tabular, asIs, sample(f, "team.csv"), sample(f, "team-matrix.csv"), gzipped("a b\n"), "\xff\xfea\x00 \x00b\x00",
 		"sep=;\nTitle\n\"a\"\"\";b;1.234,5\r\n#c;d;2\r\n", "% bip positive\n1 2 3 4\n", "a b {'weight': 2}\n", "0 1 0 0\n1 0 0 0\n0 0 0 1\n0 0 1 0\n",
-		"a b\nx 1 0\ny 0 1\n", "# from to\n,1,2\n,2,3\n")
+		"a b\nx 1 0\ny 0 1\n", "# from to\n,1,2\n,2,3\n", "\"u\" \"v\"\n\"1\" 1.0 2\n\"2\" 2.0 1\n",
+		"from,to,type\na,b,directed\nb,c,undirected\n", "0,1\n0,2\n1,2\n2,3\n", ",a,b,All\na,0,2,2\nb,1,0,1\n")
+}
+
+func FuzzAdjacencyList(f *testing.F) {
+	fuzzRead(f, []Format{AdjacencyList}, asIs, "a b c\nb : c\nc\n", "a: b, c\nb:\n", "#\n# GMT Sat Jan  2 09:00:00 2027\n#\n0 1\n1\n")
 }
 
 func FuzzMatrixMarket(f *testing.F) {

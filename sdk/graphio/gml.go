@@ -29,7 +29,7 @@ type gmlPair struct {
 
 func parseGML(s *source, n *network) error {
 	g := &gml{network: n, tokens: bufio.NewScanner(s.text), nextLine: 1, keys: map[string]string{}}
-	g.tokens.Buffer(make([]byte, 32<<10), MaxLineBytes)
+	g.tokens.Buffer(make([]byte, 32<<10), maxLineBytes)
 	g.tokens.Split(g.split)
 	n.usual = kindOf(false)
 	return g.list(func(key string, value []byte) error {
@@ -89,7 +89,7 @@ func (g *gml) token() ([]byte, error) {
 		}
 	}
 	if errors.Is(g.tokens.Err(), bufio.ErrTooLong) {
-		return nil, tooLarge(g.nextLine, "a value is longer than %d MiB, or a quote is never closed", MaxLineBytes>>20)
+		return nil, tooLarge(g.nextLine, "a value is longer than %d MiB, or a quote is never closed", maxLineBytes>>20)
 	}
 	return nil, g.tokens.Err()
 }
@@ -97,8 +97,8 @@ func (g *gml) token() ([]byte, error) {
 // list passes each key and value of a list to entry. A nil value is a list that entry must read.
 func (g *gml) list(entry func(key string, value []byte) error) error {
 	opened := g.line
-	if g.depth++; g.depth > MaxDepth {
-		return tooLarge(opened, "lists are nested more than %d deep", MaxDepth)
+	if g.depth++; g.depth > maxDepth {
+		return tooLarge(opened, "lists are nested more than %d deep", maxDepth)
 	}
 	defer func() { g.depth-- }()
 	for {
@@ -132,7 +132,7 @@ func (g *gml) list(entry func(key string, value []byte) error) error {
 func (g *gml) intern(token []byte) string {
 	key, known := g.keys[string(token)]
 	if !known {
-		if key = string(token); len(g.keys) < MaxAttributes {
+		if key = string(token); len(g.keys) < maxAttributes {
 			g.keys[key] = key
 		}
 	}
@@ -149,7 +149,7 @@ func (g *gml) skip(_ string, value []byte) error {
 func (g *gml) graphEntry(key string, value []byte) error {
 	switch {
 	case key == "directed":
-		directed, known := directions[fold(string(bytes.Trim(value, `"`)))]
+		directed, known := directionWords[fold(string(bytes.Trim(value, `"`)))]
 		if !known {
 			return invalid(g.line, "directed must be 0 or 1, not %s", quote(value))
 		}
@@ -173,8 +173,8 @@ func (g *gml) keepPair(key string, value []byte) error {
 	if value == nil {
 		return g.skip(key, nil)
 	}
-	if len(g.pairs) == MaxAttributes {
-		return tooLarge(g.line, "a node or edge has more than %d values", MaxAttributes)
+	if len(g.pairs) == maxAttributes {
+		return tooLarge(g.line, "a node or edge has more than %d values", maxAttributes)
 	}
 	quoted := value[0] == '"'
 	if quoted {

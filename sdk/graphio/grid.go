@@ -3,7 +3,6 @@ package graphio
 import (
 	"bytes"
 	"slices"
-	"strings"
 )
 
 // The sample ends after this many rows or bytes.
@@ -21,6 +20,8 @@ type grid struct {
 	// comments are the comment lines above the first row.
 	comments []string
 	numbers  numberReader
+	// delimiter is 0 in a workbook.
+	delimiter byte
 
 	// pending holds the sampled rows that next has yet to return, marked ones included.
 	pending []*record
@@ -35,9 +36,8 @@ func openGrid(s *source, o *Options, notes *notes) (*grid, error) {
 	if s.workbook != nil {
 		g.rest, err = openSheet(s, o, notes)
 	} else {
-		var delimiter byte
-		g.rest, delimiter, err = splitText(s, o)
-		g.numbers.semicolons = delimiter == ';'
+		g.rest, g.delimiter, err = splitText(s, o)
+		g.numbers.semicolons = g.delimiter == ';'
 	}
 	if err != nil {
 		return nil, err
@@ -54,11 +54,12 @@ func openGrid(s *source, o *Options, notes *notes) (*grid, error) {
 		return nil, invalid(0, "the file is empty but for comments and blank lines")
 	}
 	g.dropMargin()
+	g.headRowNames()
 	return g, nil
 }
 
 func (g *grid) sample() error {
-	for size := 0; len(g.rows) < sampleRows && (size < sampleBytes || len(g.rows) < 2 && size < MaxLineBytes); {
+	for size := 0; len(g.rows) < sampleRows && (size < sampleBytes || len(g.rows) < 2 && size < maxLineBytes); {
 		row, err := g.rest.next()
 		if g.whole = row == nil; g.whole || err != nil {
 			return err
@@ -84,7 +85,7 @@ func (g *grid) sample() error {
 }
 
 func (g *grid) dropMargin() {
-	g.margin = MaxColumns
+	g.margin = maxColumns
 	for _, row := range g.rows {
 		g.margin = min(g.margin, slices.IndexFunc(row.fields, func(field []byte) bool { return len(field) > 0 }))
 	}
@@ -92,7 +93,22 @@ func (g *grid) dropMargin() {
 		g.margin = 0
 	}
 	for _, row := range g.rows {
-		row.fields, row.cells = row.fields[g.margin:], row.cells-g.margin
+		row.dropLeft(g.margin)
+	}
+}
+
+// headRowNames adds the blank cell that R's write.table leaves out above its row numbers.
+func (g *grid) headRowNames() {
+	header, rest := g.rows[0], g.rows[1:]
+	misfit := func(row *record) bool { return row.cells != header.cells+1 }
+	if len(rest) == 0 || header.cells < 2 || slices.ContainsFunc(rest, misfit) || slices.ContainsFunc(header.fields, isNumber) {
+		return
+	}
+	// A header could also lack its last name, so the first column must be unlike the nodes beside it.
+	body, first, names := shapeOf(rest), rest[0], firstColumn(rest)
+	besideWords := !body.numeric(1) && !body.numeric(2)
+	if body.onlyNumbers(0) && distinct(names) && (first.isQuoted(0) && (besideWords || !first.isQuoted(1)) || besideWords && countsFrom(1, names)) {
+		header.fields, header.cells, header.quoted = slices.Insert(header.fields, 0, nil), header.cells+1, header.quoted<<1
 	}
 }
 
@@ -115,8 +131,27 @@ func (g *grid) next() (*record, error) {
 		case len(row.fields) <= g.margin || len(bytes.Join(row.fields[:g.margin], nil)) > 0:
 			return nil, invalid(row.line, "there is a value to the left of the table")
 		}
-		row.fields, row.cells = row.fields[g.margin:], row.cells-g.margin
+		row.dropLeft(g.margin)
 		return row, nil
+	}
+}
+
+// each calls use on every remaining row that is data.
+func (g *grid) each(use func(*record) error) error {
+	body := shapeOf(g.rows)
+	for {
+		row, err := g.next()
+		switch {
+		case row == nil || err != nil:
+			return err
+		case row.marked:
+			err = body.checkMarked(row)
+		default:
+			err = use(row)
+		}
+		if err != nil {
+			return err
+		}
 	}
 }
 
@@ -148,93 +183,4 @@ func filled(row *record) (count int) {
 		}
 	}
 	return count
-}
-
-// shape describes the columns of some rows.
-type shape struct {
-	// width is the most common number of fields.
-	width int
-	// numbers and words count the cells of each column that hold one.
-	numbers, words []int
-}
-
-func shapeOf(rows []*record) shape {
-	var s shape
-	widths := map[int]int{}
-	for _, row := range rows {
-		width := len(row.fields)
-		if widths[width]++; widths[width] > widths[s.width] {
-			s.width = width
-		}
-		if more := width - len(s.numbers); more > 0 {
-			s.numbers, s.words = append(s.numbers, make([]int, more)...), append(s.words, make([]int, more)...)
-		}
-		for i, field := range row.fields {
-			if isNumber(field) {
-				s.numbers[i]++
-			} else if len(field) > 0 {
-				s.words[i]++
-			}
-		}
-	}
-	return s
-}
-
-// numeric reports whether a column is meant for numbers, though some cells may be faulty.
-func (s shape) numeric(column int) bool {
-	return column < len(s.numbers) && s.numbers[column] > 0 && s.numbers[column] >= s.words[column]
-}
-
-// onlyNumbers reports whether a column has numbers and no words.
-func (s shape) onlyNumbers(column int) bool { return s.numeric(column) && s.words[column] == 0 }
-
-// fits reports whether row could be one of the rows described.
-func (s shape) fits(row *record) bool {
-	for i, field := range row.fields {
-		if s.onlyNumbers(i) && !isNumber(field) {
-			return false
-		}
-	}
-	return len(row.fields) == s.width
-}
-
-// checkMarked fails if a row that starts like a comment could also be data.
-func (s shape) checkMarked(row *record) error {
-	if s.fits(row) || s.width == 0 && len(row.fields) > 1 {
-		return markedRowError(row)
-	}
-	return nil
-}
-
-func markedRowError(row *record) error {
-	return ambiguous(row.line, "%s could start a comment or be a label: use --comment '%c' for a comment, or --comment none for a label",
-		quote(row.fields[0]), row.fields[0][0])
-}
-
-// fold reduces a name to its letters and digits in lower case.
-func fold(name string) string {
-	return strings.Map(func(r rune) rune {
-		if strings.ContainsRune(" \t\u00a0_-.:#%", r) {
-			return -1
-		}
-		return r
-	}, strings.ToLower(name))
-}
-
-// findName returns the position of name, preferring the exact spelling, or -1.
-func findName(names []string, name string) int {
-	if i := slices.Index(names, name); i >= 0 {
-		return i
-	}
-	folded := fold(cellLabel(name))
-	return slices.IndexFunc(names, func(other string) bool { return fold(other) == folded })
-}
-
-// names returns the fields as column names.
-func (r *record) names() []string {
-	names := make([]string, len(r.fields))
-	for i, field := range r.fields {
-		names[i] = cellLabel(string(trim(field)))
-	}
-	return names
 }

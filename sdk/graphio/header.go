@@ -1,6 +1,7 @@
 package graphio
 
 import (
+	"bytes"
 	"slices"
 	"strconv"
 	"strings"
@@ -47,7 +48,7 @@ func (o *Options) namedColumns() []string {
 func findHeader(rows []*record, o *Options) int {
 	asked := o.namedColumns()
 	for at, row := range rows[:min(len(rows), maxTitleRows)] {
-		if len(row.fields) < 2 || len(row.fields) > MaxAttributes {
+		if len(row.fields) < 2 || len(row.fields) > maxAttributes {
 			continue
 		}
 		names := row.names()
@@ -88,9 +89,14 @@ func (g *grid) takeHeader(o *Options, notes *notes) (heading, error) {
 	row, body := g.rows[at], shapeOf(g.rows[at+1:])
 	over, under := body.contrast(row)
 	h := heading{row: row, proven: o.Header == WithHeader || named && over > 0}
+	// An edge has no blank source, so this is pandas numbering its columns beside the index.
+	h.proven = h.proven || len(row.fields) > 2 && len(row.fields[0]) == 0 && countsFrom(0, row.fields[1:])
 	if !h.proven && !named && (over == 0 || under > 0 || slices.ContainsFunc(row.fields, isFaultyNumber)) {
-		first := g.rows[0]
-		return heading{names: g.commentedNames(), row: first, proven: hasWeight(first)}, nil
+		h = heading{names: g.commentedNames(), row: g.rows[0], proven: hasWeight(g.rows[0])}
+		if h.names == nil {
+			return h, g.checkColumnNumbers(notes)
+		}
+		return h, nil
 	}
 	for _, above := range g.rows[:at] {
 		if body.fits(above) && filled(above) > 1 {
@@ -102,6 +108,42 @@ func (g *grid) takeHeader(o *Options, notes *notes) (heading, error) {
 	g.drop(1)
 	h.names = row.names()
 	return h, nil
+}
+
+// settleHeader ends every message about a first row that has two readings.
+const settleHeader = "say whether it is a header with --header yes or --header no"
+
+// checkColumnNumbers looks at a first row 0,1 or 0,1,2, which is how pandas heads unnamed
+// columns. It fails if the rows below make that a poor edge: it would be their
+// only repeat, or their only weight without a fraction.
+func (g *grid) checkColumnNumbers(notes *notes) error {
+	first, rest := g.rows[0], g.rows[1:]
+	if g.delimiter == ' ' || len(g.comments) > 0 || len(rest) < 3 || len(first.fields) < 2 || !countsFrom(0, first.fields) {
+		return nil
+	}
+	pairs, fractions := make([][]byte, len(rest)), true
+	for i, row := range rest {
+		pairs[i] = slices.Concat(row.field(0), []byte{0}, row.field(1))
+		fractions = fractions && bytes.ContainsAny(row.field(2), ".,")
+	}
+	if fractions && len(first.fields) > 2 || distinct(pairs) && !distinct(append(pairs, []byte("0\x001"))) {
+		return ambiguous(first.line, "%s could be an edge or the numbers of the columns, as pandas writes them: %s", quoteAll(first.fields), settleHeader)
+	}
+	if g.delimiter != '\t' {
+		notes.add("took line %d as an edge; if it only numbers the columns, use --header yes", first.line)
+	}
+	return nil
+}
+
+// countsGraph reports whether the first edge is also the number of nodes and of edges below it.
+func (l *edgeList) countsGraph() bool {
+	sources, targets := l.edges.Sources, l.edges.Targets
+	if len(sources) < 4 || l.index.labels[targets[0]] != strconv.Itoa(len(sources)-1) {
+		return false
+	}
+	ends := slices.Concat(sources[1:], targets[1:])
+	slices.Sort(ends)
+	return l.index.labels[sources[0]] == strconv.Itoa(len(slices.Compact(ends)))
 }
 
 // contrast counts the columns of numbers that row tops with a word, and with a number.
@@ -151,7 +193,6 @@ func (g *grid) commentedNames() []string {
 // verify checks the decision about the first row against the whole list.
 // known holds labels that are nodes whether or not they recur.
 func (h heading) verify(list *edgeList, known []string) error {
-	const settle = "say whether it is a header with --header yes or --header no"
 	if h.proven {
 		return nil
 	}
@@ -159,10 +200,13 @@ func (h heading) verify(list *edgeList, known []string) error {
 	if h.row.line != list.firstLine {
 		for _, name := range ends {
 			if list.index.has(name) {
-				return ambiguous(h.row.line, "this looks like a header, but %s is also a node: %s", quote(name), settle)
+				return ambiguous(h.row.line, "this looks like a header, but %s is also a node: %s", quote(name), settleHeader)
 			}
 		}
 		return nil
+	}
+	if list.countsGraph() {
+		return ambiguous(h.row.line, "%s could be an edge or the numbers of nodes and edges: %s", quoteAll(ends), settleHeader)
 	}
 	sources, targets := list.edges.Sources, list.edges.Targets
 	first := max(sources[0], targets[0])
@@ -174,7 +218,7 @@ func (h heading) verify(list *edgeList, known []string) error {
 	symbols := slices.Contains([]string{"uv", "ij", "st"}, fold(ends[0]+ends[1]))
 	for _, label := range ends {
 		if !slices.Contains(known, label) && (symbols || !slices.ContainsFunc(others, func(other string) bool { return alike(label, other) })) {
-			return ambiguous(h.row.line, "%s could be an edge or the names of the columns, since neither occurs again: %s", quoteAll(ends), settle)
+			return ambiguous(h.row.line, "%s could be an edge or the names of the columns, since neither occurs again: %s", quoteAll(ends), settleHeader)
 		}
 	}
 	return nil

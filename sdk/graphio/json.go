@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
-	"io"
 	"maps"
 	"slices"
 	"strconv"
@@ -25,7 +24,7 @@ type nodeLink struct {
 }
 
 func parseJSON(s *source, n *network) error {
-	data, err := readWhole(s.text, MaxJSONBytes, "a JSON file")
+	data, err := readWhole(s.text, maxJSONBytes, "a JSON file")
 	if err != nil {
 		return err
 	}
@@ -48,18 +47,6 @@ func parseJSON(s *source, n *network) error {
 		return invalid(0, `this JSON is not a node-link graph: it has no array "links" or "edges"`)
 	}
 	return j.nameAnonymous()
-}
-
-func readWhole(r io.Reader, limit int64, what string) ([]byte, error) {
-	data, err := io.ReadAll(io.LimitReader(r, limit+1))
-	if int64(len(data)) > limit {
-		return nil, tooLarge(0, "%s may have at most %d MiB: save the graph as an edge list", what, limit>>20)
-	}
-	return data, err
-}
-
-func lineOf(data []byte, offset int) int {
-	return 1 + bytes.Count(data[:max(offset, 0)], []byte{'\n'})
 }
 
 // here returns the line of the next value.

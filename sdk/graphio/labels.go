@@ -155,8 +155,8 @@ func checkLabel(label string, line int) error {
 	if label == "" {
 		return invalid(line, "a node's label is blank")
 	}
-	if len(label) > MaxLabelBytes {
-		return tooLarge(line, "the label %s has %d bytes; the limit is %d", quote(label), len(label), MaxLabelBytes)
+	if len(label) > maxLabelBytes {
+		return tooLarge(line, "the label %s has %d bytes; the limit is %d", quote(label), len(label), maxLabelBytes)
 	}
 	return nil
 }

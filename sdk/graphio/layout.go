@@ -1,9 +1,6 @@
 package graphio
 
-import (
-	"slices"
-	"strconv"
-)
+import "slices"
 
 // layout says how a table holds a matrix.
 type layout struct {
@@ -78,8 +75,10 @@ func (g *grid) guessLayout(o *Options) (*layout, shape) {
 	body := shapeOf(rest)
 	blankCorner := len(first.field(0)) == 0
 	noCorner := len(rest) > 0 && rest[0].cells == first.cells+1 && len(body.numbers) == len(first.fields)+1
+	// pandas numbers the columns that have no names. A square table has no row to spare for that.
+	numbered := len(first.fields) > 3 && countsFrom(0, first.fields) && (!g.whole || len(rest)+1 != len(first.fields))
 	l.columnLabels = o.Header == WithHeader ||
-		o.Header == DetectHeader && (blankCorner || noCorner || mostlyWords(first.fields[1:]) || body.numeric(0) && isWord(first.field(0)))
+		o.Header == DetectHeader && (blankCorner || noCorner || numbered || mostlyWords(first.fields[1:]) || body.numeric(0) && isWord(first.field(0)))
 	l.rowLabels = len(body.words) > 0 && body.words[0] > body.numbers[0] ||
 		l.columnLabels && (blankCorner || noCorner || isWord(first.field(0)) && !slices.ContainsFunc(first.fields[1:], isWord))
 	l.corner = l.rowLabels && !noCorner
@@ -127,19 +126,19 @@ func (g *grid) labelledLayout(l *layout, first *record, rest []*record, values i
 	if l.corner {
 		labels = labels[1:]
 	}
-	serial, seen := true, map[string]bool{}
-	start, _ := parseWhole(rest[0].field(0))
-	for i, row := range rest {
-		serial = serial && string(row.field(0)) == strconv.FormatInt(start+int64(i), 10)
-		seen[string(row.field(0))] = true
-	}
+	rowLabels := firstColumn(rest)
+	start, _ := parseWhole(rowLabels[0])
+	serial := countsFrom(int(start), rowLabels)
 	blankCorner := !l.corner || len(first.field(0)) == 0
 	switch {
 	case labelsMatch(labels, rest) && (len(rest) == len(labels) || !g.whole):
 		return l, nil
 	case blankCorner && (!serial || values > 3):
 		return l, nil
-	case !blankCorner && (values < 3 || len(seen) < len(rest)):
+	case blankCorner && values == 2 && len(rest) > 2 && !l.sparse:
+		// Beside the row numbers, these are two columns without labels.
+		return nil, nil
+	case !blankCorner && (values < 3 || !distinct(rowLabels)):
 		return nil, nil
 	case !blankCorner && l.sparse:
 		return l, nil

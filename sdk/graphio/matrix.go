@@ -1,7 +1,9 @@
 package graphio
 
 import (
+	"cmp"
 	"hash/maphash"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -27,30 +29,43 @@ func (l *layout) read(s *source, g *grid, o *Options, notes *notes) (*sdk.Graph,
 	if err := m.readTop(g); err != nil {
 		return nil, "", err
 	}
-	body := shapeOf(g.rows)
-	for {
-		row, err := g.next()
-		switch {
-		case err != nil:
-		case row == nil:
-			if m.blanks > 0 {
-				notes.add("took %s as zero", count(m.blanks, "blank cell"))
-			}
-			if err = g.numbers.check(); err == nil {
-				return m.graph(o, notes)
-			}
-		case row.marked:
-			err = body.checkMarked(row)
-		default:
-			before := len(m.cells.Sources)
-			if err = m.readRow(row, &g.numbers); err == nil {
-				err = m.excuseZeros(s, row, m.width-(len(m.cells.Sources)-before))
-			}
+	err := g.each(func(row *record) error {
+		before := len(m.cells.Sources)
+		if err := m.readRow(row, &g.numbers); err != nil {
+			return err
 		}
-		if err != nil {
-			return nil, "", err
-		}
+		return m.excuseZeros(s, row, m.width-(len(m.cells.Sources)-before))
+	})
+	if err := cmp.Or(err, g.numbers.check(), m.checkTotals()); err != nil {
+		return nil, "", err
 	}
+	if m.blanks > 0 {
+		notes.add("took %s as zero", count(m.blanks, "blank cell"))
+	}
+	return m.graph(o, notes)
+}
+
+// checkTotals refuses a last row or column that is named as the sum of the others, and is so.
+func (m *matrix) checkTotals() error {
+	check := func(what string, labels []string, positions []uint32) error {
+		last := len(labels) - 1
+		if last < 2 || !slices.Contains([]string{"total", "totals", "grandtotal", "sum", "all"}, fold(labels[last])) {
+			return nil
+		}
+		var own, others float64
+		for e, position := range positions {
+			if int(position) == last {
+				own += m.cells.Weights[e]
+			} else {
+				others += m.cells.Weights[e]
+			}
+		}
+		if math.Abs(own-others) < 1e-3*own {
+			return invalid(0, "the %s %s holds the sum of the others, so it is no node: remove the totals", what, quote(labels[last]))
+		}
+		return nil
+	}
+	return cmp.Or(check("row", m.rows.labels, m.cells.Sources), check("column", m.columns.labels, m.cells.Targets))
 }
 
 // readTop finds the width of the matrix, and reads its column labels if it has them.

@@ -25,11 +25,9 @@ type network struct {
 	second []bool
 
 	edges edgeColumns
-	// directed holds the direction of each edge, once any differs from the first.
-	directed       []bool
-	firstDirection bool
-	// kind is what the file declares, and usual what its format assumes otherwise.
-	kind, usual graphv1.Kind
+	directions
+	// usual is the kind that the format assumes if the file declares none.
+	usual graphv1.Kind
 
 	nodeAttributes attributeSet[nodeAttribute]
 	edgeAttributes attributeSet[edgeAttribute]
@@ -90,25 +88,6 @@ func (n *network) addEdge(source, target []byte, line int) (int, error) {
 	return edge, n.edges.add(ends[0], ends[1], line)
 }
 
-// direct gives the direction of the last edge. A parser calls it for every edge or for none.
-func (n *network) direct(directed bool) {
-	switch edges := len(n.edges.Sources); {
-	case edges == 1:
-		n.firstDirection, n.kind = directed, kindOf(directed)
-	case n.directed != nil:
-		n.directed = append(n.directed, directed)
-	case directed != n.firstDirection:
-		n.directed = append(slices.Repeat([]bool{n.firstDirection}, edges-1), directed)
-	}
-}
-
-func kindOf(directed bool) graphv1.Kind {
-	if directed {
-		return sdk.Directed
-	}
-	return sdk.Undirected
-}
-
 func (n *network) labelNames() []string {
 	if n.options.Label != "" {
 		return []string{n.options.Label}
@@ -149,7 +128,7 @@ func (n *network) graph() (*sdk.Graph, error) {
 	if err := n.chooseWeights(); err != nil {
 		return nil, err
 	}
-	n.mirrorUndirected()
+	n.mirrorUndirected(&n.edges, n.notes)
 	g := &sdk.Graph{Nodes: n.ids.labels, Columns: n.edges.message(), Kind: n.kind, SecondSide: n.second}
 	if n.kind == graphv1.Kind_KIND_UNSPECIFIED && !n.options.Directed {
 		g.Kind = n.usual
@@ -179,9 +158,7 @@ func (n *network) resolveEnds() error {
 			return invalid(n.endLines[i], "an edge ends at %s, but no node has that id", quote(id))
 		}
 	}
-	for e, source := range n.edges.Sources {
-		n.edges.Sources[e], n.edges.Targets[e] = nodes[source], nodes[n.edges.Targets[e]]
-	}
+	n.edges.renumber(nodes)
 	return nil
 }
 
@@ -217,79 +194,6 @@ func (n *network) chooseWeights() (err error) {
 	}
 	n.edges.Weights, err = weight.weights(len(n.edges.Sources), n.notes)
 	return err
-}
-
-// mirrorUndirected makes a graph with both kinds of edge directed.
-func (n *network) mirrorUndirected() {
-	if n.directed == nil {
-		return
-	}
-	c := &n.edges
-	for e, directed := range n.directed {
-		if directed || c.Sources[e] == c.Targets[e] {
-			continue
-		}
-		c.Sources, c.Targets = append(c.Sources, c.Targets[e]), append(c.Targets, c.Sources[e])
-		if c.Weights != nil {
-			c.Weights = append(c.Weights, c.Weights[e])
-		}
-	}
-	n.kind = sdk.Directed
-	n.notes.add("the graph is directed but has %s, which became one edge each way", count(len(c.Sources)-len(n.directed), "undirected edge"))
-}
-
-func (n *network) chooseSides(g *sdk.Graph) (err error) {
-	o := n.options
-	if o.Side != "" {
-		side := n.nodeAttributes.find(o.Side)
-		switch {
-		case side != nil:
-			g.SecondSide, err = side.sides(g)
-		case o.Nodes == nil:
-			err = invalid(0, "--bipartite=%s: the nodes have no such attribute among [%s]", o.Side, quoteAll(n.nodeAttributes.names))
-		}
-		return err
-	}
-	if g.SecondSide != nil || o.Directed || len(n.edges.Sources) == 0 && !o.Bipartite {
-		return nil
-	}
-	// The first two names are those that networkx and igraph give the sides.
-	for i, name := range slices.Concat([]string{"bipartite", "type"}, slices.Sorted(slices.Values(n.nodeAttributes.names))) {
-		side := n.nodeAttributes.byName[name]
-		if side == nil || side.isLabel || len(side.kinds) > 2 {
-			continue
-		}
-		second, misfit := side.sides(g)
-		switch {
-		case misfit != nil:
-			continue
-		case o.Bipartite || i < 2 && g.Kind != sdk.Directed:
-			g.SecondSide = second
-			n.notes.add("sides are from the node attribute %s", quote(name))
-		default:
-			n.notes.add("every edge joins the two values of the node attribute %s: --bipartite takes them as the sides", quote(name))
-		}
-		return nil
-	}
-	if o.Bipartite && !n.implicit {
-		return n.checkColumnsApart(g)
-	}
-	return nil
-}
-
-// checkColumnsApart fails unless the sources can be one side and the targets the other.
-func (n *network) checkColumnsApart(g *sdk.Graph) error {
-	isSource := make([]bool, len(g.Nodes))
-	for _, source := range n.edges.Sources {
-		isSource[source] = true
-	}
-	for _, target := range n.edges.Targets {
-		if isSource[target] {
-			return invalid(0, "no node attribute splits the graph in two, and %s is both a source and a target: "+
-				"name the attribute that gives the sides with --bipartite=ATTR", quote(g.Nodes[target]))
-		}
-	}
-	return nil
 }
 
 // chooseLabels replaces the ids by an attribute, if that tells the nodes apart.

@@ -5,21 +5,22 @@ type Format string
 
 // The formats. The first three are tables, held as delimited text or in an xlsx workbook.
 const (
-	EdgeList     Format = "edges"
-	Matrix       Format = "matrix"
-	Biadjacency  Format = "biadjacency"
-	MatrixMarket Format = "mtx"
-	GraphML      Format = "graphml"
-	GML          Format = "gml"
-	GEXF         Format = "gexf"
-	Pajek        Format = "pajek"
-	DOT          Format = "dot"
-	JSON         Format = "json"
+	EdgeList      Format = "edges"
+	Matrix        Format = "matrix"
+	Biadjacency   Format = "biadjacency"
+	AdjacencyList Format = "adjlist"
+	MatrixMarket  Format = "mtx"
+	GraphML       Format = "graphml"
+	GML           Format = "gml"
+	GEXF          Format = "gexf"
+	Pajek         Format = "pajek"
+	DOT           Format = "dot"
+	JSON          Format = "json"
 )
 
 // Formats lists every format that [Read] accepts.
 func Formats() []Format {
-	return []Format{EdgeList, Matrix, Biadjacency, MatrixMarket, GraphML, GML, GEXF, Pajek, DOT, JSON}
+	return []Format{EdgeList, Matrix, Biadjacency, AdjacencyList, MatrixMarket, GraphML, GML, GEXF, Pajek, DOT, JSON}
 }
 
 // Header says whether the first row of a table names its columns.

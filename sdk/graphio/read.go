@@ -1,6 +1,7 @@
 package graphio
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -78,7 +79,7 @@ func read(r io.Reader, o *Options) (*File, error) {
 // parsers holds the formats that are not tables.
 var parsers = map[Format]func(*source, *network) error{
 	MatrixMarket: parseMatrixMarket, GraphML: parseGraphML, GML: parseGML, GEXF: parseGEXF,
-	Pajek: parsePajek, DOT: parseDOT, JSON: parseJSON,
+	Pajek: parsePajek, DOT: parseDOT, JSON: parseJSON, AdjacencyList: parseAdjacencyList,
 }
 
 func readTabular(s *source, o *Options, notes *notes) (*sdk.Graph, Format, error) {
@@ -89,6 +90,16 @@ func readTabular(s *source, o *Options, notes *notes) (*sdk.Graph, Format, error
 	if o.Label != "" {
 		return nil, "", invalid(0, "--label names a node attribute, and a table has none")
 	}
+	sample := g.rows
+	graph, format, err := g.readGraph(s, o, notes)
+	if known, ok := errors.AsType[*Error](err); ok && o.Format != EdgeList && !o.picksColumns() && !errors.Is(err, ErrTooLarge) {
+		known.Message += otherReading(sample, g.delimiter, o)
+	}
+	return graph, format, err
+}
+
+// readGraph reads the grid as an edge list or a matrix.
+func (g *grid) readGraph(s *source, o *Options, notes *notes) (*sdk.Graph, Format, error) {
 	layout, err := g.matrixLayout(o)
 	switch {
 	case err != nil:

@@ -149,18 +149,18 @@ func TestBytesThatAreNotText(t *testing.T) {
 func TestLimits(t *testing.T) {
 	nodes := strings.Join(numbered("n", 2000), " ")
 	var attributes strings.Builder
-	for _, name := range numbered("k", MaxAttributes+1) {
+	for _, name := range numbered("k", maxAttributes+1) {
 		fmt.Fprintf(&attributes, "node [ id %s %s 1 ] ", name, name)
 	}
 	checkReadings(t, []reading{
-		{name: "label", text: "a b\nb " + strings.Repeat("x", MaxLabelBytes+1), want: "+ line 2: the label"},
-		{name: "columns", text: "a,b\n" + strings.Repeat(",", MaxColumns), options: Options{Delimiter: ','}, want: "+ line 2: the row has more than"},
+		{name: "label", text: "a b\nb " + strings.Repeat("x", maxLabelBytes+1), want: "+ line 2: the label"},
+		{name: "columns", text: "a,b\n" + strings.Repeat(",", maxColumns), options: Options{Delimiter: ','}, want: "+ line 2: the row has more than"},
 		{name: "Pajek nodes", text: "*Vertices 2000000000\n", want: "+ line 1: 2000000000 nodes"},
 		{name: "matrix nodes", text: "%%MatrixMarket matrix coordinate pattern general\n900000000 900000000 0\n", want: "+ line 2: 900000000 nodes"},
 		{name: "XML depth", text: "<graphml>" + strings.Repeat("<a>", 100), want: "+ nested"},
 		{name: "GML depth", text: "graph [ " + strings.Repeat("a [ ", 100), want: "+ nested"},
 		{name: "DOT depth", text: "graph {" + strings.Repeat("{", 100) + strings.Repeat("}", 101), want: "+ nested"},
-		{name: "DOT steps", text: "graph {" + strings.Repeat("{", MaxDOTSteps), want: "+ subgraphs"},
+		{name: "DOT steps", text: "graph {" + strings.Repeat("{", maxDOTSteps), want: "+ subgraphs"},
 		{name: "DOT product", text: "graph { {" + nodes + "} -- {" + nodes + "} }", want: "+ may imply"},
 		{name: "JSON depth", text: `{"a":` + strings.Repeat("[", 20_000), want: "! depth"},
 		{name: "attributes", text: "graph [ " + attributes.String() + "]", want: "+ attributes"},
@@ -170,8 +170,8 @@ func TestLimits(t *testing.T) {
 		return
 	}
 	checkReadings(t, []reading{
-		{name: "line", text: "a b\n" + strings.Repeat("x", MaxLineBytes), want: "+ line 2: the line is longer"},
-		{name: "DOT bomb", text: gzipped("graph {" + strings.Repeat("a;", FreeExpansion)), want: "+ expands more than 20 times"},
+		{name: "line", text: "a b\n" + strings.Repeat("x", maxLineBytes), want: "+ line 2: the line is longer"},
+		{name: "DOT bomb", text: gzipped("graph {" + strings.Repeat("a;", freeExpansion)), want: "+ expands more than 20 times"},
 		{name: "full matrix", text: gzipped(strings.Repeat(strings.Repeat("1,", 2000)+"\n", 2000)), want: "+ expands"},
 		{name: "sparse matrix", text: gzipped(strings.Repeat(strings.Repeat("0,", 2000)+"\n", 2000)), want: strings.Join(numbered("", 2000), " ")},
 		{name: "gzip bomb", text: strings.Repeat(gzipped("a b"+strings.Repeat(" ", 1<<20)+"\n"), 100), want: "+ expands"},

@@ -16,6 +16,8 @@ type record struct {
 	line   int
 	// bytes is the length of the row in a text file.
 	bytes int
+	// quoted has bit i set if field i, of the first 64, stood in quotes.
+	quoted uint64
 	// comment is the whole line, if it is a comment. It then has no fields.
 	comment []byte
 	// marked is set for a line such as "#a,b", which may be a comment or a row.
@@ -28,6 +30,13 @@ func (r *record) field(i int) []byte {
 		return r.fields[i]
 	}
 	return nil
+}
+
+func (r *record) isQuoted(i int) bool { return r.quoted>>i&1 == 1 }
+
+// dropLeft removes the first fields.
+func (r *record) dropLeft(count int) {
+	r.fields, r.cells, r.quoted = r.fields[count:], r.cells-count, r.quoted>>count
 }
 
 func (r *record) trimEnd() {
@@ -77,7 +86,7 @@ func newSplitter(r io.Reader, delimiter byte, comment string, skip int) *splitte
 	}
 	s.stops[delimiter], s.stops['\r'], s.stops['\n'] = true, true, true
 	s.stops['\t'] = s.stops['\t'] || delimiter == ' '
-	s.scanner.Buffer(make([]byte, 32<<10), MaxLineBytes)
+	s.scanner.Buffer(make([]byte, 32<<10), maxLineBytes)
 	s.scanner.Split(s.split)
 	return s
 }
@@ -90,7 +99,7 @@ func (s *splitter) next() (*record, error) {
 		}
 	}
 	if errors.Is(s.scanner.Err(), bufio.ErrTooLong) {
-		return nil, tooLarge(s.line, "the line is longer than %d MiB, or a quote is never closed", MaxLineBytes>>20)
+		return nil, tooLarge(s.line, "the line is longer than %d MiB, or a quote is never closed", maxLineBytes>>20)
 	}
 	return nil, s.scanner.Err()
 }
@@ -166,15 +175,17 @@ func (s *splitter) splitFields(data []byte, atEOF bool) (end, breaks int, err er
 			}
 			breaks += bytes.Count(field, []byte{'\n'})
 		}
-		if !quoted {
+		if quoted {
+			s.row.quoted |= 1 << len(fields)
+		} else {
 			start := end
 			for end < len(data) && !s.stops[data[end]] {
 				end++
 			}
 			field = trim(data[start:end])
 		}
-		if fields = append(fields, field); len(fields) > MaxColumns {
-			return 0, 0, tooLarge(s.line, "the row has more than %d fields", MaxColumns)
+		if fields = append(fields, field); len(fields) > maxColumns {
+			return 0, 0, tooLarge(s.line, "the row has more than %d fields", maxColumns)
 		}
 		if end == len(data) || data[end] == '\n' || data[end] == '\r' {
 			break

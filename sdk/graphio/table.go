@@ -50,32 +50,29 @@ func (g *grid) readTable(name string) (*Table, error) {
 }
 
 func (g *grid) readBody(name string, columns []string) (*Table, error) {
-	if len(columns) > MaxAttributes {
-		return nil, tooLarge(0, "the table has more than %d columns", MaxAttributes)
+	if len(columns) > maxAttributes {
+		return nil, tooLarge(0, "the table has more than %d columns", maxAttributes)
 	}
 	t := &Table{Columns: columns, name: name, numbers: g.numbers}
-	body := shapeOf(g.rows)
-	for {
-		row, err := g.next()
-		switch {
-		case err != nil:
-			return nil, err
-		case row == nil:
-			return t, nil
-		case row.marked:
-			if err := body.checkMarked(row); err != nil {
-				return nil, err
-			}
-			continue
-		case len(row.fields) > len(columns):
-			return nil, invalid(row.line, "there are more fields than the %s of the table in %s", count(len(columns), "column"), quoteAll(row.fields))
+	err := g.each(func(row *record) error {
+		if len(row.fields) > len(columns) {
+			return invalid(row.line, "%s", tooManyFields(row, len(columns)))
 		}
 		cells := make([]string, len(row.fields))
 		for i, field := range row.fields {
 			cells[i] = string(field)
 		}
 		t.rows, t.lines = append(t.rows, cells), append(t.lines, row.line)
+		return nil
+	})
+	if err != nil {
+		return nil, err
 	}
+	return t, nil
+}
+
+func tooManyFields(row *record, columns int) string {
+	return "there are more fields than the " + count(columns, "column") + " of the table in " + quoteAll(row.fields)
 }
 
 // Len returns the number of rows.

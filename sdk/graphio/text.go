@@ -35,7 +35,7 @@ func open(r io.Reader) (*source, error) {
 		if err != nil {
 			return nil, damagedGzip(err)
 		}
-		s.guard = expansionGuard{r: unzipped, stored: s.stored, factor: MaxExpansion}
+		s.guard = expansionGuard{r: unzipped, stored: s.stored, factor: maxExpansion}
 		raw = bufio.NewReaderSize(&s.guard, 64<<10)
 	}
 	switch {
@@ -64,7 +64,7 @@ func startsWith(r *bufio.Reader, magic string) bool {
 
 // checkImplied refuses a number of nodes or edges out of all proportion to the file.
 func (s *source) checkImplied(line int, count int64, what string) error {
-	if limit := FreeImplied + s.stored.count; count > limit {
+	if limit := freeImplied + s.stored.count; count > limit {
 		return tooLarge(line, "%d %s are more than a file of this size may imply; the limit is %d", count, what, limit)
 	}
 	return nil
@@ -95,7 +95,7 @@ type expansionGuard struct {
 }
 
 func (g *expansionGuard) Read(p []byte) (int, error) {
-	if g.expanded > FreeExpansion+g.factor*g.stored.count {
+	if g.expanded > freeExpansion+g.factor*g.stored.count {
 		return 0, tooLarge(0, "the file expands more than %d times: if that is right, decompress it first", g.factor)
 	}
 	n, err := g.r.Read(p)
@@ -142,4 +142,16 @@ func (t *textReader) Read(p []byte) (n int, err error) {
 		t.err = invalid(line, "the text is not UTF-8: save the file as UTF-8")
 	}
 	return n, t.err
+}
+
+func readWhole(r io.Reader, limit int64, what string) ([]byte, error) {
+	data, err := io.ReadAll(io.LimitReader(r, limit+1))
+	if int64(len(data)) > limit {
+		return nil, tooLarge(0, "%s may have at most %d MiB: save the graph as an edge list", what, limit>>20)
+	}
+	return data, err
+}
+
+func lineOf(data []byte, offset int) int {
+	return 1 + bytes.Count(data[:max(offset, 0)], []byte{'\n'})
 }

@@ -21,11 +21,11 @@ type sheet struct {
 }
 
 func openSheet(s *source, o *Options, notes *notes) (rowReader, error) {
-	data, err := readWhole(s.workbook, MaxWorkbookBytes, "a workbook")
+	data, err := readWhole(s.workbook, maxWorkbookBytes, "a workbook")
 	if err != nil {
 		return nil, err
 	}
-	limit := min(FreeExpansion+MaxExpansion*s.stored.count, MaxWorkbookBytes)
+	limit := min(freeExpansion+maxExpansion*s.stored.count, maxWorkbookBytes)
 	if err := checkArchive(data, limit); err != nil {
 		return nil, err
 	}
@@ -97,8 +97,8 @@ func (anyXML) end(*element, []byte) error { return nil }
 // chooseSheet returns the sheet asked for, the only one with a table, or the one named for edges.
 func chooseSheet(book *excelize.File, asked string) (string, error) {
 	names := book.GetSheetList()
-	if len(names) > MaxAttributes {
-		return "", tooLarge(0, "the workbook has more than %d sheets", MaxAttributes)
+	if len(names) > maxAttributes {
+		return "", tooLarge(0, "the workbook has more than %d sheets", maxAttributes)
 	}
 	if asked != "" {
 		if i := findName(names, asked); i >= 0 {
@@ -146,7 +146,7 @@ func (s *sheet) next() (*record, error) {
 			return nil, damagedWorkbook(err)
 		}
 		// Any cell that a sheet leaves out is blank.
-		s.row = record{fields: s.row.fields[:0], cells: MaxColumns, line: s.row.line + 1}
+		s.row = record{fields: s.row.fields[:0], cells: maxColumns, line: s.row.line + 1}
 		for _, cell := range cells {
 			if s.budget -= int64(len(cell) + 1); s.budget < 0 {
 				return nil, tooLarge(s.row.line, "the cells hold more than a workbook of this size may: save the sheet as CSV")

@@ -49,8 +49,8 @@ func walkXML(r io.Reader, h xmlHandler) error {
 		case xml.CharData:
 			text = append(text, token...)
 		case xml.StartElement:
-			if len(open) == MaxDepth {
-				return tooLarge(line, "elements are nested more than %d deep", MaxDepth)
+			if len(open) == maxDepth {
+				return tooLarge(line, "elements are nested more than %d deep", maxDepth)
 			}
 			e := element{StartElement: token, line: line}
 			if len(open) > 0 {
@@ -166,8 +166,8 @@ func (x *xmlGraph) setValue(owner, id string, value []byte, line int) error {
 	return nil
 }
 
-// directions holds the words for an edge's direction in both formats.
-var directions = map[string]bool{"directed": true, "true": true, "1": true, "undirected": false, "false": false, "0": false, "mutual": false}
+// directionWords holds the words for an edge's direction in both formats.
+var directionWords = map[string]bool{"directed": true, "true": true, "1": true, "undirected": false, "false": false, "0": false, "mutual": false}
 
 // direction reads an attribute that says whether edges are directed.
 func direction(e *element, attribute string) (directed, given bool, err error) {
@@ -175,7 +175,7 @@ func direction(e *element, attribute string) (directed, given bool, err error) {
 	if word == "" {
 		return false, false, nil
 	}
-	if directed, given = directions[fold(word)]; !given {
+	if directed, given = directionWords[fold(word)]; !given {
 		err = invalid(e.line, "%s=%s is neither directed nor undirected", attribute, quote(word))
 	}
 	return directed, given, err
