@@ -117,11 +117,14 @@ func (o *output) checkPaths() error {
 
 func sameFile(a, b string) bool {
 	infoA, errA := os.Stat(a)
-	if errA != nil {
-		return filepath.Clean(a) == filepath.Clean(b)
-	}
 	infoB, errB := os.Stat(b)
-	return errB == nil && infoA.Mode().IsRegular() && os.SameFile(infoA, infoB)
+	if errA == nil {
+		return errB == nil && infoA.Mode().IsRegular() && os.SameFile(infoA, infoB)
+	}
+	// A file that is yet to be written is known by its directory and name.
+	dirA, errA := os.Stat(filepath.Dir(a))
+	dirB, errB := os.Stat(filepath.Dir(b))
+	return errA == nil && errB == nil && os.SameFile(dirA, dirB) && filepath.Base(a) == filepath.Base(b)
 }
 
 func (o *output) chooseFormat() error {
