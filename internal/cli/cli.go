@@ -62,7 +62,11 @@ func newRoot() *cobra.Command {
 }
 
 func analyses() []analysis {
-	return slices.Concat(fittingAnalyses(), measuringAnalyses(), reconAnalyses())
+	return []analysis{
+		infoAnalysis(), fitAnalysis(), compareAnalysis(), pairsAnalysis(), sampleAnalysis(), generateAnalysis(),
+		statsAnalysis(), backboneAnalysis(), projectAnalysis(),
+		linksAnalysis(), reconstructAnalysis(), evaluateAnalysis(), groupsAnalysis(),
+	}
 }
 
 // markStart sets *started when any command gets past cobra's checks of its

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/graphodds/graphodds/sdk"
 )
@@ -49,4 +50,29 @@ func addSeed(cmd *cobra.Command) func() []sdk.Option {
 		}
 		return []sdk.Option{sdk.Seed(*seed)}
 	}
+}
+
+// flagGroup is the flags that one function added.
+type flagGroup []*pflag.Flag
+
+func groupFlags(cmd *cobra.Command, add func()) (group flagGroup) {
+	var before flagGroup
+	cmd.Flags().VisitAll(func(f *pflag.Flag) { before = append(before, f) })
+	add()
+	cmd.Flags().VisitAll(func(f *pflag.Flag) {
+		if !slices.Contains(before, f) {
+			group = append(group, f)
+		}
+	})
+	return group
+}
+
+// given returns the name of a flag that was given, or "".
+func (g flagGroup) given() string {
+	for _, f := range g {
+		if f.Changed {
+			return "--" + f.Name
+		}
+	}
+	return ""
 }

@@ -1,14 +1,11 @@
 package cli
 
 import (
-	"fmt"
 	"math"
 	"slices"
-	"sync"
 
 	"github.com/spf13/cobra"
 
-	"github.com/graphodds/graphodds/internal/cli/table"
 	"github.com/graphodds/graphodds/sdk"
 	reconv1 "github.com/graphodds/graphodds/sdk/gen/recon/v1"
 )
@@ -64,37 +61,18 @@ To learn how far to trust a ranking on your network, run evaluate.`
 	}
 }
 
-// addPairFlags adds --pair and --pairs, and returns a function that gives their pairs, if any, among the labelled nodes.
-func addPairFlags(cmd *cobra.Command) func(in *input, nodes []string) ([]sdk.Link, error) {
-	typed := cmd.Flags().StringArray("pair", nil, "the pair `A,B`, with a label in double quotes if it has a comma; repeatable")
-	listed := cmd.Flags().String("pairs", "", "the pairs listed in `FILE`")
-	return func(in *input, nodes []string) ([]sdk.Link, error) {
-		pairs, err := parsePairs(*typed)
-		if err != nil || !cmd.Flags().Changed("pairs") {
-			return pairs, err
-		}
-		more, err := in.readPairs(*listed, nodes)
-		if err == nil && len(more) == 0 {
-			err = fmt.Errorf("%s lists no pairs", displayName(*listed))
-		}
-		return append(pairs, more...), err
-	}
-}
-
 func presentLinks(out *output, reply *sdk.Reply) (outcome, error) {
-	// The table starts with the first row, so that a refused call prints no header.
-	rows := sync.OnceValue(func() *table.Writer { return out.table("source", "target", "observed", "score", "std_error") })
+	rows := out.table("source", "target", "observed", "score", "std_error")
 	links, likeliest := reply.LinkSequence(), newLikeliestLinks()
 	for link, err := range links.All() {
 		if err == nil {
-			err = rows().Text(link.Source).Text(link.Target).Bool(link.Observed).Float(link.Score).Float(link.StdError).EndRow()
+			err = rows.Text(link.Source).Text(link.Target).Bool(link.Observed).Float(link.Score).Float(link.StdError).EndRow()
 		}
 		if err != nil {
 			return outcome{}, err
 		}
 		likeliest.offer(link)
 	}
-	rows()
 	result := links.Summary()
 	result.Rows = likeliest.trim()
 	summary := result.Summary

@@ -2,13 +2,12 @@ package cli
 
 import (
 	"encoding/csv"
+	"fmt"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/spf13/cobra"
 
-	"github.com/graphodds/graphodds/internal/cli/table"
 	"github.com/graphodds/graphodds/sdk"
 	ensemblev1 "github.com/graphodds/graphodds/sdk/gen/ensemble/v1"
 )
@@ -41,6 +40,23 @@ it lists every possible pair.`
 	}
 }
 
+// addPairFlags adds --pair and --pairs, and returns a function that gives their pairs, if any, among the labelled nodes.
+func addPairFlags(cmd *cobra.Command) func(in *input, nodes []string) ([]sdk.Link, error) {
+	typed := cmd.Flags().StringArray("pair", nil, "the pair `A,B`, with a label in double quotes if it has a comma; repeatable")
+	listed := cmd.Flags().String("pairs", "", "the pairs listed in `FILE`")
+	return func(in *input, nodes []string) ([]sdk.Link, error) {
+		pairs, err := parsePairs(*typed)
+		if err != nil || !cmd.Flags().Changed("pairs") {
+			return pairs, err
+		}
+		more, err := in.readPairs(*listed, nodes)
+		if err == nil && len(more) == 0 {
+			err = fmt.Errorf("%s lists no pairs", displayName(*listed))
+		}
+		return append(pairs, more...), err
+	}
+}
+
 func parsePairs(typed []string) (pairs []sdk.Link, err error) {
 	for _, text := range typed {
 		reader := csv.NewReader(strings.NewReader(text))
@@ -55,21 +71,17 @@ func parsePairs(typed []string) (pairs []sdk.Link, err error) {
 }
 
 func presentPairs(out *output, reply *sdk.Reply) (outcome, error) {
-	// The table starts with the first row, so that a refused call prints no header.
-	rows := sync.OnceValue(func() *table.Writer {
-		return out.table("source", "target", "probability", "expected_weight", "variance")
-	})
+	rows := out.table("source", "target", "probability", "expected_weight", "variance")
 	laws := reply.Pairs()
 	for law, err := range laws.All() {
 		if err == nil {
-			err = rows().Text(law.GetSource()).Text(law.GetTarget()).
+			err = rows.Text(law.GetSource()).Text(law.GetTarget()).
 				Float(law.GetProbability()).Float(law.GetExpectedWeight()).Float(law.GetVariance()).EndRow()
 		}
 		if err != nil {
 			return outcome{}, err
 		}
 	}
-	rows()
 	out.noteEnsemble(laws.Summary().GetEnsemble())
 	return outcome{summary: laws.Summary(), result: laws.Summary()}, nil
 }

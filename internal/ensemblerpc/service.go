@@ -15,9 +15,9 @@ func Service() rpc.Service {
 		rpc.Define(ensemblev1.EnsembleService_Sample_FullMethodName, planSample),
 		rpc.Define(ensemblev1.EnsembleService_Compare_FullMethodName, planCompare),
 		rpc.Define(ensemblev1.EnsembleService_Describe_FullMethodName, planDescribe),
+		rpc.Define(ensemblev1.EnsembleService_Stats_FullMethodName, planStats),
+		rpc.Define(ensemblev1.EnsembleService_Backbone_FullMethodName, planBackbone),
+		rpc.Define(ensemblev1.EnsembleService_Project_FullMethodName, planProject),
 	}
-	return rpc.Service{Name: ensemblev1.EnsembleService_ServiceDesc.ServiceName, Methods: append(methods, measuringMethods()...)}
+	return rpc.Service{Name: ensemblev1.EnsembleService_ServiceDesc.ServiceName, Methods: methods}
 }
-
-// capped turns an estimate into a count that cannot overflow when a few are added.
-func capped(estimate float64) int64 { return int64(min(estimate, 1<<56)) }

@@ -9,10 +9,6 @@ import (
 	"github.com/graphodds/graphodds/sdk"
 )
 
-func measuringAnalyses() []analysis {
-	return []analysis{statsAnalysis(), backboneAnalysis(), projectAnalysis()}
-}
-
 // addTestFlags adds the flags that backbone and project share. The function
 // that it returns reads the ensemble, and gives the options of those flags.
 func addTestFlags(cmd *cobra.Command, model, candidates string) func(path string) (sdk.Ensemble, []sdk.Option, error) {

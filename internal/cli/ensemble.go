@@ -1,0 +1,105 @@
+package cli
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/graphodds/graphodds/sdk"
+	ensemblev1 "github.com/graphodds/graphodds/sdk/gen/ensemble/v1"
+)
+
+// modelNames maps the name of each model, and the others that the literature uses, to the model.
+func modelNames() map[string]sdk.Model {
+	names := map[string]sdk.Model{"uecm": sdk.UMCM, "dcgm": sdk.Gravity}
+	for number := range ensemblev1.Model_name {
+		if model := sdk.Model(number); model != ensemblev1.Model_MODEL_UNSPECIFIED {
+			names[sdk.ModelName(model)] = model
+		}
+	}
+	return names
+}
+
+func addModelFlag(cmd *cobra.Command, preset string) *choice[sdk.Model] {
+	return addChoice(cmd, "model", preset, "null model", modelNames())
+}
+
+func missingModel() error {
+	return usagef("choose a null model with --model, such as ubcm; 'graphodds info FILE' lists those that apply")
+}
+
+// solverFlags say how to fit.
+type solverFlags struct {
+	flagGroup
+	tolerance  float64
+	iterations uint32
+	budget     time.Duration
+	method     *choice[sdk.Solver]
+}
+
+func addSolverFlags(cmd *cobra.Command) *solverFlags {
+	s := &solverFlags{}
+	s.flagGroup = groupFlags(cmd, func() {
+		cmd.Flags().Float64Var(&s.tolerance, "tolerance", 1e-6, "largest relative error allowed in any constraint")
+		cmd.Flags().Uint32Var(&s.iterations, "max-iterations", 0, "give up fitting after `N` steps (default 1000 for newton, else 100000)")
+		cmd.Flags().DurationVar(&s.budget, "time-budget", 0, "give up fitting after this `DURATION`, such as 30s")
+		s.method = addChoice(cmd, "solver", "newton", "optimiser", map[string]sdk.Solver{
+			"newton": sdk.Newton, "gradient-descent": sdk.GradientDescent, "conjugate-gradient": sdk.ConjugateGradient, "lbfgs": sdk.LBFGS,
+		})
+	})
+	return s
+}
+
+func (s *solverFlags) options() []sdk.Option {
+	return []sdk.Option{sdk.Tolerance(s.tolerance), sdk.MaxIterations(s.iterations), sdk.TimeBudget(s.budget), sdk.SolveWith(s.method.value)}
+}
+
+// ensembleFlags name the ensemble of a command: FILE with --model, a saved fit, or FILE with --fit.
+type ensembleFlags struct {
+	*graphSource
+	model   *choice[sdk.Model]
+	solver  *solverFlags
+	fitPath string
+
+	// labels are those of the ensemble's nodes, once it has been read.
+	labels []string
+}
+
+// addEnsembleFlags adds the flags of the input, the model and the solver. preset names the default model, if any.
+func addEnsembleFlags(cmd *cobra.Command, preset string) *ensembleFlags {
+	e := &ensembleFlags{graphSource: addGraphSource(cmd), model: addModelFlag(cmd, preset), solver: addSolverFlags(cmd)}
+	cmd.Flags().StringVar(&e.fitPath, "fit", "", "use the saved fit in `FILE` for this graph, instead of fitting it")
+	return e
+}
+
+// read returns the ensemble, and the options for fitting it.
+func (e *ensembleFlags) read(path string) (sdk.Ensemble, []sdk.Option, error) {
+	graph, fit, err := e.readEither(path)
+	if err != nil {
+		return nil, nil, err
+	}
+	if e.fitPath != "" {
+		if fit, err = e.readFit(e.fitPath); err != nil {
+			return nil, nil, err
+		}
+		fit.Graph = graph
+	}
+	model := e.model.value
+	if fit != nil && !e.cmd.Flags().Changed("model") {
+		model = fit.GetModel()
+	}
+	switch {
+	case fit != nil && model == fit.GetModel() && e.solver.given() == "":
+		e.labels = fit.GetNodes()
+		return fit, nil, nil
+	case e.fitPath != "":
+		return nil, nil, usagef("--fit is a finished %s fit: leave out --model and the solver's flags", sdk.ModelName(fit.GetModel()))
+	case graph == nil:
+		return nil, nil, fmt.Errorf("cannot fit again: %w", errNoGraph(path))
+	case model == 0:
+		return nil, nil, missingModel()
+	}
+	e.labels = graph.GetNodes()
+	return sdk.Null(graph, model), e.solver.options(), nil
+}

@@ -1,0 +1,32 @@
+package ensemblerpc
+
+import (
+	"math"
+
+	"github.com/graphodds/graphodds/internal/ensemble"
+)
+
+// classes bounds the classes of interchangeable nodes in the source's fit.
+func (s *source) classes() int64 {
+	if s.fit != nil {
+		return int64(len(s.fit.Classes().First))
+	}
+	if s.model == ensemble.UBCM || s.model == ensemble.BiCM {
+		return min(2*s.sideDegrees(), s.nodes())
+	}
+	return min(2*s.cost.Edges+1, s.nodes()) // the isolated nodes are one class
+}
+
+// sideDegrees bounds the distinct degrees at one end of the edges: k of them take k (k - 1) / 2 edges.
+func (s *source) sideDegrees() int64 { return int64(math.Sqrt(2*float64(s.cost.Edges))) + 2 }
+
+// nodes bounds the nodes of the source's fit, since a label can name a node on each side.
+func (s *source) nodes() int64 {
+	if s.fit == nil && s.model.Spec().Bipartite {
+		return s.cost.Nodes + min(s.cost.Nodes, s.cost.Edges)
+	}
+	return s.cost.Nodes
+}
+
+// capped turns an estimate into a count that cannot overflow when a few are added.
+func capped(estimate float64) int64 { return int64(min(estimate, 1<<56)) }
