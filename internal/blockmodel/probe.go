@@ -104,6 +104,6 @@ func (r *run) randomNonLinks() []Pair {
 			pairs = append(pairs, pair)
 		}
 	}
-	slices.SortFunc(pairs, comparePairs)
+	slices.SortFunc(pairs, ComparePairs)
 	return slices.Compact(pairs)
 }

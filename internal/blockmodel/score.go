@@ -171,6 +171,7 @@ func (p *Posterior) links() []Pair {
 	return links
 }
 
-func comparePairs(a, b Pair) int {
+// ComparePairs orders pairs by source and then by target.
+func ComparePairs(a, b Pair) int {
 	return cmp.Or(cmp.Compare(a.Source, b.Source), cmp.Compare(a.Target, b.Target))
 }

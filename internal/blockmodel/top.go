@@ -69,7 +69,7 @@ func lowestFirst(a, b Row) int {
 	if a.Score != b.Score {
 		return cmp.Compare(a.Score, b.Score)
 	}
-	return comparePairs(a.Pair, b.Pair)
+	return ComparePairs(a.Pair, b.Pair)
 }
 
 func highestFirst(a, b Row) int {

@@ -224,6 +224,6 @@ func (o *output) table(columns ...string) *table.Writer { return o.graphTable(ni
 // graphTable starts a table whose rows are edges: its columns include source
 // and target. nodes gives the labels, kind and sides of the graph, but no edges.
 func (o *output) graphTable(nodes *sdk.Graph, columns ...string) *table.Writer {
-	o.rows = table.NewGraph(o.dest, o.format.value, nodes, columns...)
+	o.rows = table.New(o.dest, o.format.value, nodes, columns...)
 	return o.rows
 }

@@ -37,11 +37,6 @@ func TooLargef(reason, format string, args ...any) error {
 	return &Error{TooLarge, reason, fmt.Sprintf(format, args...)}
 }
 
-// Unsolvedf returns an [Unsolved] error.
-func Unsolvedf(reason, format string, args ...any) error {
-	return &Error{Unsolved, reason, fmt.Sprintf(format, args...)}
-}
-
 // Setting returns the [Invalid] error for a setting that breaks a rule, such
 // as Setting("alpha", 2, "between 0 and 1").
 func Setting(name string, value any, rule string) error {

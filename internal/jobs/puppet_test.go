@@ -126,7 +126,7 @@ func (s script) do(ctx context.Context, seed uint64, in step) ([]uint32, error) 
 func (s script) trick(ctx context.Context) error {
 	switch s.Trick {
 	case "fail":
-		return fault.Unsolvedf("STUCK", "the task is stuck")
+		return &fault.Error{Kind: fault.Unsolved, Reason: "STUCK", Message: "the task is stuck"}
 	case "panic":
 		panic("in a task")
 	case "kill":

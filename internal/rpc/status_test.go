@@ -23,7 +23,7 @@ func TestStatusCodesAndReasons(t *testing.T) {
 		{nil, codes.OK, ""},
 		{fmt.Errorf("member 3: %w", fault.Invalidf("BAD", "bad")), codes.InvalidArgument, "BAD"},
 		{fault.TooLargef("BIG", "big"), codes.ResourceExhausted, "BIG"},
-		{fault.Unsolvedf("STALLED", "stalled"), codes.FailedPrecondition, "STALLED"},
+		{&fault.Error{Kind: fault.Unsolved, Reason: "STALLED", Message: "stalled"}, codes.FailedPrecondition, "STALLED"},
 		{fmt.Errorf("solve: %w", context.DeadlineExceeded), codes.DeadlineExceeded, ""},
 		{errors.New("surprise"), codes.Internal, "INTERNAL"},
 	} {

@@ -77,7 +77,7 @@ func (t *trial) damage(truth *graph.Graph, random *rand.Rand) (d damage) {
 }
 
 func (d *damage) isChanged(p pairs.Pair) bool {
-	_, found := slices.BinarySearchFunc(d.changed, p, pairs.Compare)
+	_, found := slices.BinarySearchFunc(d.changed, p, blockmodel.ComparePairs)
 	return found
 }
 

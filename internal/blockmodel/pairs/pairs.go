@@ -3,7 +3,6 @@
 package pairs
 
 import (
-	"cmp"
 	"context"
 	"iter"
 	"math/rand/v2"
@@ -15,9 +14,6 @@ import (
 
 // Pair is two nodes that could be linked.
 type Pair = blockmodel.Pair
-
-// Compare orders pairs by source and then by target.
-func Compare(a, b Pair) int { return cmp.Compare(Key(a), Key(b)) }
 
 // Key packs a pair into one number, which sorts as [Compare] does.
 func Key(p Pair) uint64 { return uint64(p.Source)<<32 | uint64(p.Target) }
@@ -93,7 +89,7 @@ func NonLinks(g *graph.Graph, count int, random *rand.Rand) []Pair {
 			sample, taken[p] = append(sample, p), true
 		}
 	}
-	slices.SortFunc(sample, Compare)
+	slices.SortFunc(sample, blockmodel.ComparePairs)
 	return sample
 }
 

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/graphodds/graphodds/internal/blockmodel"
 	"github.com/graphodds/graphodds/internal/blockmodel/pairs"
 	"github.com/graphodds/graphodds/internal/blockmodel/plantedtest"
 )
@@ -35,7 +36,7 @@ func TestNonLinksAreUniformAndDistinct(t *testing.T) {
 			random, drawn := rand.New(rand.NewPCG(1, 2)), map[pairs.Pair]float64{}
 			for range repeats {
 				sample := pairs.NonLinks(g, count, random)
-				if !slices.IsSortedFunc(sample, pairs.Compare) || len(slices.Compact(sample)) != count {
+				if !slices.IsSortedFunc(sample, blockmodel.ComparePairs) || len(slices.Compact(sample)) != count {
 					t.Fatalf("%s: %v is not %d pairs in order", name, sample, count)
 				}
 				for _, p := range sample {

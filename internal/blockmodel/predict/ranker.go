@@ -161,7 +161,7 @@ func (l *leaders) compare(a, b Row) int {
 	if order := cmp.Compare(a.Score, b.Score); order != 0 {
 		return l.sign * order
 	}
-	return pairs.Compare(a.Pair, b.Pair)
+	return blockmodel.ComparePairs(a.Pair, b.Pair)
 }
 
 func (l *leaders) offer(row Row) {

@@ -108,11 +108,11 @@ func (r *Result) Links(g *graph.Graph) []blockmodel.Pair {
 	links := pairs.Links(g)
 	places := make([]int, len(r.Swaps))
 	for i, swap := range r.Swaps {
-		places[i], _ = slices.BinarySearchFunc(links, swap.Removed.Pair, pairs.Compare)
+		places[i], _ = slices.BinarySearchFunc(links, swap.Removed.Pair, blockmodel.ComparePairs)
 	}
 	for i, swap := range r.Swaps {
 		links[places[i]] = swap.Added.Pair
 	}
-	slices.SortFunc(links, pairs.Compare)
+	slices.SortFunc(links, blockmodel.ComparePairs)
 	return links
 }

@@ -55,7 +55,7 @@ func (s *search) gather(ctx context.Context, g *graph.Graph, top int, random *ra
 			others = append(others, p)
 		}
 	}
-	slices.SortFunc(others, pairs.Compare)
+	slices.SortFunc(others, blockmodel.ComparePairs)
 	if s.missing, err = s.Posterior.Score(ctx, slices.Compact(others)); err != nil {
 		return err
 	}

@@ -13,7 +13,7 @@ import (
 // Format is a way to write a table.
 type Format string
 
-// The formats. GraphML needs [NewGraph].
+// The formats. GraphML needs a table of edges.
 const (
 	Text    Format = "table"
 	CSV     Format = "csv"
@@ -49,13 +49,9 @@ type Writer struct {
 	err     error
 }
 
-// New starts a table.
-func New(out io.Writer, format Format, columns ...string) *Writer {
-	return NewGraph(out, format, nil, columns...)
-}
-
-// NewGraph starts a table of the edges among some nodes. Its columns include source and target.
-func NewGraph(out io.Writer, format Format, nodes *sdk.Graph, columns ...string) *Writer {
+// New starts a table. If its rows are edges, nodes is their graph's nodes and its
+// columns include source and target; otherwise nodes is nil.
+func New(out io.Writer, format Format, nodes *sdk.Graph, columns ...string) *Writer {
 	w := &Writer{cells: make([]cell, len(columns))}
 	switch format {
 	case Text:
