@@ -35,7 +35,7 @@ type PanicError struct {
 
 func (e *PanicError) Error() string { return fmt.Sprintf("panic: %v", e.Value) }
 
-// Recover, when deferred, stores a panic in *err as a [PanicError].
+// Recover stores a panic in *err as a [PanicError]. It must be deferred.
 func Recover(err *error) {
 	if value := recover(); value != nil {
 		*err = &PanicError{value, debug.Stack()}
