@@ -1,6 +1,9 @@
 package main
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // op is an operation on 64-bit floats, applied lane by lane.
 type op int
@@ -186,8 +189,8 @@ func lowerLog(x *expr, fraction func(scale *expr) *expr) *expr {
 // polynomial runs Horner's rule on the even and the odd terms apart, which halves its latency.
 func polynomial(x *expr, coefficients []float64) *expr {
 	var halves [2]*expr
-	for n := len(coefficients) - 1; n >= 0; n-- {
-		if c := constant(coefficients[n]); halves[n%2] == nil {
+	for n, coefficient := range slices.Backward(coefficients) {
+		if c := constant(coefficient); halves[n%2] == nil {
 			halves[n%2] = c
 		} else {
 			halves[n%2] = fma(halves[n%2], mul(x, x), c)

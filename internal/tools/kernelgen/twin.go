@@ -30,11 +30,11 @@ func writeLaw(w io.Writer, l *law) {
 }
 
 func kernelSet(l *law, suffix string) string {
-	set := "kernelSet{\n"
+	var set strings.Builder
 	for _, k := range l.kernels() {
-		set += k.name + suffix + ",\n"
+		fmt.Fprintf(&set, "%s%s,\n", k.name, suffix)
 	}
-	return set + "}"
+	return "kernelSet{\n" + set.String() + "}"
 }
 
 func writeTwin(w io.Writer, k kernel) {
