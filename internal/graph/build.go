@@ -161,7 +161,7 @@ func (g *Graph) link(ctx context.Context, in *Input, use WeightUse) error {
 	if g.In, err = sorter.transpose(ctx, g.Out, byTarget); err != nil || g.Directed {
 		return err
 	}
-	return g.symmetrize(in.Symmetrize)
+	return g.symmetrize(ctx, in.Symmetrize)
 }
 
 // groupByTarget drops loops and zero weights, and lists each node's sources, unsorted.

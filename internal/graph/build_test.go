@@ -195,6 +195,14 @@ func TestBuildSortsAcrossBlocks(t *testing.T) {
 				t.Fatalf("%d nodes: the pair %v lacks its weight %v", nodes, pair, weight)
 			}
 		}
+		if g, err = graph.Build(t.Context(), in, weighted); err != nil || g.EdgeCount()+g.Summary.Reversed != len(want) {
+			t.Fatalf("%d nodes, undirected: error %v, or not from %d edges", nodes, err, len(want))
+		}
+		for pair, weight := range want {
+			if both := weight + want[[2]uint32{pair[1], pair[0]}]; g.Out.Weight(int(pair[1]), int(pair[0])) != both {
+				t.Fatalf("%d nodes, undirected: the pair %v lacks its weight %v", nodes, pair, both)
+			}
+		}
 	}
 }
 

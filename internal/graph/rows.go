@@ -140,9 +140,13 @@ func (a *Adjacency) mergeRepeats() int {
 		start, a.Offsets[i+1] = end, kept
 	}
 	merged := len(a.Neighbors) - kept
-	a.Neighbors = a.Neighbors[:kept]
-	if a.Weights != nil {
-		a.Weights = a.Weights[:kept]
-	}
+	a.truncate(kept)
 	return merged
+}
+
+func (a *Adjacency) truncate(size int) {
+	a.Neighbors = a.Neighbors[:size]
+	if a.Weights != nil {
+		a.Weights = a.Weights[:size]
+	}
 }

@@ -3,6 +3,7 @@ package graph
 import (
 	"fmt"
 	"math"
+	"sort"
 
 	"github.com/graphodds/graphodds/internal/fault"
 )
@@ -23,14 +24,19 @@ func (g *Graph) finishWeights(scale float64, need Need) error {
 		}
 		g.Summary.ZeroWeights += before - g.EdgeCount()
 	}
-	for e := range g.Edges() {
-		if need.Weights == IntegerWeights && e.Weight != math.Trunc(e.Weight) {
+	share := 1.0
+	if !g.Directed {
+		share = 0.5 // each link is listed twice
+	}
+	for at, weight := range g.Out.Weights {
+		if need.Weights == IntegerWeights && weight != math.Trunc(weight) {
+			source := sort.SearchInts(g.Out.Offsets, at+1) - 1
 			return fault.Invalidf("FRACTIONAL_WEIGHT",
 				"%s has the weight %v, but %s needs whole numbers: multiply and round them with --weight-scale F "+
 					"(the graph's weight_scale field), or use a continuous model (crem, dcrem, crwcm)",
-				g.linkName(int(e.Source), int(e.Target)), e.Weight, need.Model)
+				g.linkName(source, int(g.Out.Neighbors[at])), weight, need.Model)
 		}
-		g.Summary.TotalWeight += e.Weight
+		g.Summary.TotalWeight += share * weight
 	}
 	if math.IsInf(g.Summary.TotalWeight, 0) {
 		return fault.Invalidf("INVALID_WEIGHT", "the weights add up to more than a 64-bit float can hold")
@@ -55,7 +61,7 @@ func (a *Adjacency) scale(factor float64, use WeightUse) {
 		}
 		start, a.Offsets[i+1] = end, kept
 	}
-	a.Neighbors, a.Weights = a.Neighbors[:kept], a.Weights[:kept]
+	a.truncate(kept)
 }
 
 func (n *Nodes) linkName(source, target int) string {
