@@ -138,9 +138,22 @@ func sendLaws(
 		stream.Progress(progress.Event{Phase: "pairs", Fraction: min(float64(sent)/total, 1)})
 		return stream.Send(chunk)
 	}
+	var (
+		spare  []ensemblev1.PairLaw // allocated many at a time
+		source ensemble.Node
+		row    = -1
+	)
 	for i, j := range pairs {
-		dyad := fit.Dyad(i, j)
-		law := &ensemblev1.PairLaw{Source: fit.Label(i), Target: fit.Label(j), Probability: dyad.Probability()}
+		if len(spare) == 0 {
+			spare = make([]ensemblev1.PairLaw, 64)
+		}
+		if i != row {
+			row, source = i, fit.Node(i)
+		}
+		law, target := &spare[0], fit.Node(j)
+		spare = spare[1:]
+		dyad := fit.Model.Dyad(&source, &target)
+		law.Source, law.Target, law.Probability = fit.Label(i), fit.Label(j), dyad.Probability()
 		law.ExpectedWeight, law.Variance = dyad.Moments()
 		laws = append(laws, law)
 		if bytes += lawBytes + labelBytes(fit, i) + labelBytes(fit, j); bytes >= rpc.ChunkBytes {
