@@ -96,6 +96,9 @@ func gatherLabels(labels []string, g *sdk.Graph, nodes []uint32) []string {
 	for _, node := range nodes {
 		labels = append(labels, g.GetNodes()[node])
 	}
+	if len(g.GetNodes()) < 1<<16 { // these labels stay in the cache
+		return labels
+	}
 	joined := strings.Join(labels, "")
 	for i, label := range labels {
 		labels[i], joined = joined[:len(label)], joined[len(label):]
