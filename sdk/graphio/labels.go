@@ -79,14 +79,20 @@ func (x *labelIndex) warm(texts [][]byte) {
 	if len(x.labels) < 1<<14 {
 		return
 	}
-	var homes [2 * batchEdges]int
+	var homes, numbers [2 * batchEdges]int
 	var labels [2 * batchEdges]string
-	count := 0
+	count, numbered := 0, 0
 	for _, text := range texts {
-		if _, whole := parseWhole(text); !whole || len(text) > 7 {
+		if number, whole := parseWhole(text); whole && number < int64(len(x.byNumber)) {
+			numbers[numbered] = int(number)
+			numbered++
+		} else {
 			homes[count] = x.home(x.key(text).hash)
 			count++
 		}
+	}
+	for _, number := range numbers[:numbered] {
+		x.touched += byte(x.byNumber[number])
 	}
 	for i, home := range homes[:count] {
 		homes[i] = int(x.slots[home].node)
