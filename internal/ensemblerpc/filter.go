@@ -117,7 +117,7 @@ func (f *filtering) stream(ctx context.Context, stream *filterStream) (*ensemble
 				Source: e.fit.Label(int(l.Source)), Target: e.fit.Label(int(l.Target)),
 				Observed: l.Observed, Expected: l.Expected, PValue: l.P, AdjustedPValue: l.Adjusted, Significant: l.Significant,
 			}
-			if err := out.add(row, len(row.Source)+len(row.Target)); err != nil {
+			if err := out.add(row, figureBytes+len(row.Source)+len(row.Target)); err != nil {
 				return err
 			}
 		}

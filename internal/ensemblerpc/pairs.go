@@ -127,17 +127,14 @@ func (s *selection) partners() map[bool][]int32 {
 func sendLaws(
 	ctx context.Context, stream *rpc.Stream[*ensemblev1.PairsChunk], fit *ensemble.Fit, pairs iter.Seq2[int, int], total float64,
 ) (sent uint64, err error) {
-	var laws []*ensemblev1.PairLaw
-	bytes := 0
-	flush := func() error {
-		if err := ctx.Err(); err != nil || len(laws) == 0 {
+	laws := rowSender[ensemblev1.PairLaw]{send: func(rows []*ensemblev1.PairLaw) error {
+		if err := ctx.Err(); err != nil {
 			return err
 		}
-		chunk := &ensemblev1.PairsChunk{Pairs: laws}
-		sent, laws, bytes = sent+uint64(len(laws)), nil, 0
+		sent += uint64(len(rows))
 		stream.Progress(progress.Event{Phase: "pairs", Fraction: min(float64(sent)/total, 1)})
-		return stream.Send(chunk)
-	}
+		return stream.Send(&ensemblev1.PairsChunk{Pairs: rows})
+	}}
 	var (
 		spare  []ensemblev1.PairLaw // allocated many at a time
 		source ensemble.Node
@@ -155,13 +152,10 @@ func sendLaws(
 		dyad := fit.Model.Dyad(&source, &target)
 		law.Source, law.Target, law.Probability = fit.Label(i), fit.Label(j), dyad.Probability()
 		law.ExpectedWeight, law.Variance = dyad.Moments()
-		laws = append(laws, law)
-		if bytes += lawBytes + labelBytes(fit, i) + labelBytes(fit, j); bytes >= rpc.ChunkBytes {
-			if err := flush(); err != nil {
-				return 0, err
-			}
+		if err := laws.add(law, lawBytes+labelBytes(fit, i)+labelBytes(fit, j)); err != nil {
+			return 0, err
 		}
 	}
-	err = flush()
+	err = laws.flush()
 	return sent, err
 }

@@ -4,6 +4,9 @@ import (
 	"github.com/graphodds/graphodds/internal/rpc"
 )
 
+// figureBytes bounds the encoded size of a statistic or a tested link, apart from its labels.
+const figureBytes = 160
+
 // rowSender gathers rows into chunks of about [rpc.ChunkBytes].
 type rowSender[Row any] struct {
 	send  func([]*Row) error
@@ -11,10 +14,9 @@ type rowSender[Row any] struct {
 	bytes int
 }
 
-// add takes a row whose encoding is its labels and at most rowBytes more.
-func (s *rowSender[Row]) add(row *Row, labelBytes int) error {
-	const rowBytes = 160
-	if s.rows, s.bytes = append(s.rows, row), s.bytes+labelBytes+rowBytes; s.bytes < rpc.ChunkBytes {
+// add takes a row whose encoding has at most so many bytes.
+func (s *rowSender[Row]) add(row *Row, bytes int) error {
+	if s.rows, s.bytes = append(s.rows, row), s.bytes+bytes; s.bytes < rpc.ChunkBytes {
 		return nil
 	}
 	return s.flush()

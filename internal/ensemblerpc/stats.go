@@ -67,7 +67,7 @@ func sendStatRows(stream *rpc.Stream[*ensemblev1.StatsChunk], analysis *measure.
 		if r.Node >= 0 {
 			row.Node, row.SecondSide = nodes.Label(r.Node), nodes.OnSecond(r.Node)
 		}
-		if err := out.add(row, len(row.Node)); err != nil {
+		if err := out.add(row, figureBytes+len(row.Node)); err != nil {
 			return err
 		}
 	}
