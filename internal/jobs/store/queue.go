@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"sync"
 	"time"
 
 	"github.com/nats-io/nats.go"
@@ -37,6 +38,8 @@ type Queue[Item any] struct {
 	store    *Store
 	consumer jetstream.Consumer
 	decode   func([]byte) (Item, error)
+	// pulling is held while NATS may have a pull of this replica waiting.
+	pulling sync.Mutex
 }
 
 // openQueue opens a queue, which NATS forgets after no worker has read it for unusedFor, unless that is zero.
@@ -65,8 +68,11 @@ func openQueue[Item any](
 	return q, nil
 }
 
-// Next waits for an item and takes its lease. It fails only when ctx or the store's lifetime ends.
+// Next waits for an item and takes its lease. It fails only when ctx or the store's
+// lifetime ends. A queue has one reader, which passes the same ctx each time.
 func (q *Queue[Item]) Next(ctx context.Context) (*Lease[Item], error) {
+	q.pulling.Lock()
+	defer q.pulling.Unlock()
 	for ctx.Err() == nil && q.store.lifetime.Err() == nil {
 		message, err := q.consumer.Next(jetstream.FetchContext(ctx), jetstream.FetchHeartbeat(heartbeat))
 		if err != nil {
@@ -83,7 +89,7 @@ func (q *Queue[Item]) Next(ctx context.Context) (*Lease[Item], error) {
 			_ = message.Term()
 			continue
 		}
-		lease := &Lease[Item]{Item: item, Delivery: about.NumDelivered, message: message, over: make(chan struct{})}
+		lease := &Lease[Item]{Item: item, Delivery: about.NumDelivered, queue: q, stopping: ctx.Done(), message: message, over: make(chan struct{})}
 		// The last worker to start sets the lease for all, so renewal does not rely on this one's being long.
 		go lease.renew(min(q.store.Lease/4, time.Second))
 		return lease, nil
@@ -108,8 +114,11 @@ type Lease[Item any] struct {
 	// Delivery counts the times that the item has been handed out.
 	Delivery uint64
 
-	message jetstream.Msg
-	over    chan struct{}
+	queue *Queue[Item]
+	// stopping is closed when the context of [Queue.Next] ends.
+	stopping <-chan struct{}
+	message  jetstream.Msg
+	over     chan struct{}
 }
 
 func (l *Lease[Item]) renew(period time.Duration) {
@@ -137,5 +146,13 @@ func (l *Lease[Item]) Done() {
 // Return offers the item to any worker, after a delay.
 func (l *Lease[Item]) Return(delay time.Duration) {
 	l.Drop()
+	select {
+	case <-l.stopping:
+		// NATS could hand the item to a pull that is being cancelled, which drops it, and it would wait
+		// out a lease. Next returns only after unsubscribing, and NATS reads a connection in order.
+		l.queue.pulling.Lock()
+		defer l.queue.pulling.Unlock()
+	default:
+	}
 	_ = l.message.NakWithDelay(delay)
 }

@@ -8,6 +8,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -133,6 +134,35 @@ func TestACommitThatArrivesAfterItsReleaseDoesNotCount(t *testing.T) {
 	must(t, err)
 	if need := s.Need(part.Job, part.Calls); !need.Wanted || need.Lost != 0 {
 		t.Errorf("the call, whose result was removed, is %+v", need)
+	}
+}
+
+func TestAnItemReturnedOnStoppingIsNotLostToTheWorkersOwnPull(t *testing.T) {
+	s := open(t, t.TempDir())
+	queue, err := s.Parts(t.Context(), "a.Service", QuickLane)
+	must(t, err)
+	_, err = s.Submit(t.Context(), Spec{Owner: "o", Method: method, Calls: 1}, QuickLane, [][]byte{{1}}, []Range{{0, 1}})
+	must(t, err)
+	for round := range 200 {
+		ctx, stop := context.WithTimeout(t.Context(), s.Lease/6)
+		lease, err := queue.Next(ctx)
+		if err != nil {
+			t.Fatalf("after %d stops the part waits for its lease: %v", round, err)
+		}
+		var pull sync.WaitGroup
+		pull.Go(func() {
+			if lease, err := queue.Next(ctx); err == nil {
+				lease.Return(0)
+			}
+		})
+		for waiting := 0; waiting == 0; {
+			info, err := queue.consumer.Info(ctx)
+			must(t, err)
+			waiting = info.NumWaiting
+		}
+		stop()
+		lease.Return(0)
+		pull.Wait()
 	}
 }
 

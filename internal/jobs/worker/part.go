@@ -28,13 +28,10 @@ func (w *Worker) takePart(lease *store.Lease[store.Part], s slot) {
 		lease.Return(w.store.Lease)
 	case lease.Delivery > 1 && w.store.Held(w.ctx, part):
 		lease.Drop() // the holder's renewals count for this delivery too
-	case w.runPart(lease, s) == nil:
-		lease.Done()
-	case w.ctx.Err() != nil:
-		// Returned at once, the part could go to a pull that this worker is withdrawing, and wait out a lease.
-		lease.Return(withdrawTime)
-	default:
+	case w.runPart(lease, s) != nil:
 		lease.Return(0)
+	default:
+		lease.Done()
 	}
 }
 

@@ -12,7 +12,6 @@ package worker
 import (
 	"context"
 	"sync"
-	"time"
 
 	"golang.org/x/sync/semaphore"
 
@@ -90,9 +89,6 @@ func Start(ctx, until context.Context, server *serve.Server, jobs *store.Store, 
 	}
 	return w, nil
 }
-
-// withdrawTime is how long NATS is given to learn that a stopping worker takes no more.
-const withdrawTime = 250 * time.Millisecond
 
 // Stop interrupts the worker's work, and waits until ctx ends for it to be
 // handed back to the queues.
