@@ -42,7 +42,7 @@ func (r *run) adaptive(ctx context.Context) error {
 	if err := r.clock.admit(a.roundSeconds(length) + r.estimand.seconds(r.work.firstDraws())); err != nil {
 		return err
 	}
-	r.progress.event.Phase = "sample"
+	r.event.Phase = "sample"
 	for {
 		if err := a.extend(ctx, length); errors.Is(err, errOutOfTime) {
 			break
@@ -82,12 +82,12 @@ func (a *adaptiveRun) extend(ctx context.Context, length int) error {
 	for (plan.Until-plan.KeepAfter)/plan.Stride > a.work.draws(plan.Until, a.groups) {
 		plan.Stride *= 2
 	}
-	err := a.progress.during(a.clock.duration(seconds), a.shareOfRest(seconds), func() error { return a.advance(ctx, *plan) })
+	err := a.step(seconds, a.shareOfRest(seconds), func() error { return a.advance(ctx, *plan) })
 	if err != nil {
 		return err
 	}
 	a.Diagnostics.Sweeps, a.groups = plan.Until, a.meanFinalGroups()
-	a.spent, a.progress.event.Steps = a.spent+seconds, a.Diagnostics.Rounds
+	a.spent, a.event.Steps = a.spent+seconds, a.Diagnostics.Rounds
 	a.clock.noteProgress(a.spent)
 	return nil
 }
@@ -150,7 +150,7 @@ func (a *adaptiveRun) test(ctx context.Context) (done bool, err error) {
 	}
 	// Both goals come nearer as 1 / sweeps at best, so a test much before then is wasted.
 	d.Stop, a.nextTest = stop, max(1, int(min(2*float64(d.Sweeps), 0.7*a.needed)))
-	a.progress.event.Figure, a.progress.event.Value = "error", d.Error
+	a.event.Figure, a.event.Value = "error", d.Error
 	return stop != 0, err
 }
 

@@ -48,8 +48,8 @@ func (r *run) classic(ctx context.Context) error {
 	end := plan.Until + (classicSamples+len(r.tracks)-1)/len(r.tracks)
 	length := (end - plan.Until + samplingRounds - 1) / samplingRounds
 	for steps := 0; ; steps++ {
-		r.progress.event = progress.Event{Phase: "sample", Fraction: float64(steps) / samplingRounds, Steps: steps}
-		r.progress.report.Report(r.progress.event)
+		r.event = progress.Event{Phase: "sample", Fraction: float64(steps) / samplingRounds, Steps: steps}
+		r.report.Report(r.event)
 		plan.Done, plan.Until = plan.Until, min(end, plan.Until+length)
 		if err := r.advance(ctx, plan); errors.Is(err, errOutOfTime) {
 			break
@@ -111,7 +111,7 @@ func singletons(nodes int) Partition {
 // spacing returns the attempts between samples: the mean decay time of the
 // trials, less those beyond two standard deviations.
 func (r *run) spacing(ctx context.Context) (int, error) {
-	r.progress.report.Report(progress.Event{Phase: "decorrelate"})
+	r.report.Report(progress.Event{Phase: "decorrelate"})
 	nodes := r.graph.NodeCount
 	results, err := r.round(ctx, roundTask{Kind: decayRound}, slices.Repeat([][]Partition{{singletons(nodes)}}, decayTrials))
 	if err != nil {
@@ -179,7 +179,7 @@ func (r *run) race(ctx context.Context, plan *roundTask) error {
 	plan.KeepAfter = math.MaxInt
 	winner := 0
 	for round := range maxRaceRounds {
-		r.progress.report.Report(progress.Event{Phase: "burn-in", Fraction: float64(round) / maxRaceRounds, Steps: round})
+		r.report.Report(progress.Event{Phase: "burn-in", Fraction: float64(round) / maxRaceRounds, Steps: round})
 		plan.Done, plan.Until = plan.Until, plan.Until+raceSteps
 		results, err := r.round(ctx, *plan, r.states())
 		if err != nil {

@@ -41,19 +41,21 @@ type run struct {
 	estimand estimand
 	work     workModel
 	clock    clock
-	progress meter
+	report   progress.Func
+	// event is the progress at the end of the last step. See [run.step].
+	event progress.Event
 	// spent is the estimated processor time of the rounds so far.
 	spent float64
 }
 
 func newRun(ctx context.Context, g *graph.Graph, s Settings, report progress.Func) *run {
-	r := &run{Settings: s, graph: g, work: newWorkModel(int64(g.NodeCount), int64(g.EdgeCount()), &s)}
+	r := &run{Settings: s, graph: g, report: report, work: newWorkModel(int64(g.NodeCount), int64(g.EdgeCount()), &s)}
 	chains := int(r.work.chains)
 	threads := min(chains, parallel.Threads(ctx))
 	if s.Spreader != nil {
 		threads = chains
 	}
-	r.clock, r.progress.report = newClock(s.TimeBudget, threads), report
+	r.clock = newClock(s.TimeBudget, threads)
 	r.record, r.target = &record{tracks: make([]track, chains)}, families[s.Model].bind(g)
 	r.Diagnostics.Chains = chains
 	for i := range r.tracks {
@@ -152,6 +154,17 @@ func (r *run) outOfBudget(reserved int, seconds float64) bool {
 	return true
 }
 
+// step does work of about so much processor time, which is that share of the work that is left.
+// Chains may run elsewhere and say nothing until their round ends, so progress goes by the clock.
+func (r *run) step(seconds, share float64, work func() error) error {
+	step := (1 - r.event.Fraction) * min(share, 0.9)
+	report, stop := progress.Pace{Step: step, Seconds: r.clock.duration(seconds).Seconds() / step}.Interpolate(r.report)
+	defer stop()
+	report.Report(r.event)
+	r.event.Fraction += step
+	return work()
+}
+
 // assessShare is the part of the remaining progress that an assessment is given.
 const assessShare = 0.03
 
@@ -160,7 +173,7 @@ func (r *run) assess(ctx context.Context, exact bool) (defaultTarget float64, er
 	d, began := &r.Diagnostics, time.Now()
 	r.diagnose()
 	var rmsValue float64
-	err = r.progress.during(r.clock.duration(r.estimand.seconds(r.drawCount())), assessShare, func() (err error) {
+	err = r.step(r.estimand.seconds(r.drawCount()), assessShare, func() (err error) {
 		d.Error, rmsValue, err = r.estimand.measure(ctx, exact)
 		return err
 	})

@@ -33,6 +33,18 @@ func TestInterpolationLearnsThePaceAndNeverStandsStill(t *testing.T) {
 	}
 }
 
+func TestInterpolationCanStartWithinAPhase(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var last Event
+		report, stop := Pace{Step: 0.2, Seconds: 100}.Interpolate(func(e Event) { last = e })
+		report(Event{Fraction: 0.5})
+		time.Sleep(10 * time.Second)
+		if stop(); math.Abs(last.Fraction-0.6) > 0.01 {
+			t.Errorf("a tenth of the phase after its middle shows as %v", last.Fraction)
+		}
+	})
+}
+
 func TestInterpolationFollowsABudget(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var last Event

@@ -209,9 +209,11 @@ func (t *trainer) fitModels(ctx context.Context, l, earlier *learner, pasts []ho
 				return err
 			}
 		}
-		if advance(foldsShare / float64(graphs)); step == 0 {
-			advance(startShare)
+		share := foldsShare / float64(graphs)
+		if step == 0 {
+			share += startShare
 		}
+		advance(share)
 	}
 	l.Blocks, l.Chain = newBlocks(g.NodeCount, len(chains), draws, graphs), chains[len(chains)-1].chainRecord
 	return nil

@@ -7,6 +7,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/graphodds/graphodds/internal/blockmodel"
@@ -104,17 +105,30 @@ func wallTime(ctx context.Context, seconds float64, learners int) time.Duration 
 }
 
 // trainMany trains the learners from one number up to another, or until the limit ends.
-func (t *trainer) trainMany(ctx context.Context, s blockmodel.Settings, from, to int, limit mcmc.Limit, report progress.Func) (learners []learner, err error) {
+func (t *trainer) trainMany(ctx context.Context, s blockmodel.Settings, from, to int, limit mcmc.Limit, report progress.Func) ([]learner, error) {
 	tasks := make([]learnerTask, to-from)
 	for i := range tasks {
 		tasks[i] = learnerTask{s.Seed, uint64(from + i)}
 	}
-	m := &meter{learners: len(tasks), expected: wallTime(ctx, learnerSeconds(t.Size(), t.earlier != nil), len(tasks))}
-	m.during(report, func() {
-		learners, err = mcmc.Map(ctx, s.Spreader, limit, tasks, func(ctx context.Context, task learnerTask) (learner, error) {
-			return t.train(ctx, task, m.advance)
-		}, m.finish)
-	})
+	count := float64(len(tasks))
+	report, stop := progress.Pace{
+		Step:    float64(parallel.Threads(ctx)) / count,
+		Seconds: wallTime(ctx, learnerSeconds(t.Size(), t.earlier != nil), len(tasks)).Seconds(),
+	}.Interpolate(report)
+	defer stop()
+	// A learner that runs here reports its shares as it goes. One that runs elsewhere counts when it ends.
+	var mu sync.Mutex
+	shares, ended := 0.0, 0
+	advance := func(share float64, results int) {
+		mu.Lock()
+		defer mu.Unlock()
+		shares, ended = shares+share, max(ended, results)
+		report.Report(progress.Event{Phase: "learn", Fraction: min(max(shares, float64(ended))/count, 1), Steps: ended})
+	}
+	advance(0, 0)
+	learners, err := mcmc.Map(ctx, s.Spreader, limit, tasks, func(ctx context.Context, task learnerTask) (learner, error) {
+		return t.train(ctx, task, func(share float64) { advance(share, 0) })
+	}, func(results int) { advance(0, results) })
 	for _, l := range learners {
 		if l.Blocks == nil || !l.Blocks.valid(t.Graph.NodeCount) || !l.fits(t.describer.Columns()) {
 			return nil, errors.New("a worker returned a learner of another graph")
