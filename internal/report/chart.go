@@ -79,8 +79,11 @@ func (c *chart) legend(name string, shade color.NRGBA) {
 	c.Legend = append(c.Legend, legendEntry{name, fmt.Sprintf("#%02x%02x%02x%02x", shade.R, shade.G, shade.B, shade.A)})
 }
 
+// isDrawable rules out NaN, and values so large that the range of an axis could overflow.
+func isDrawable(value float64) bool { return math.Abs(value) < 1e300 }
+
 func (c *chart) visible(points plotter.XYs) plotter.XYs {
-	hidden := func(value float64, log bool) bool { return !(math.Abs(value) < 1e300) || log && value < 1e-300 }
+	hidden := func(value float64, log bool) bool { return !isDrawable(value) || log && value < 1e-300 }
 	return slices.DeleteFunc(slices.Clone(points), func(p plotter.XY) bool { return hidden(p.X, c.logX) || hidden(p.Y, c.logY) })
 }
 
@@ -229,8 +232,10 @@ func linearTicks(low, high float64) (ticks []plot.Tick) {
 			step *= factor
 		}
 	}
+	// Ticks that are close together for their size, such as dates like 20240131, need more digits to differ.
+	digits := max(6, int(math.Floor(math.Log10(max(-low, high)))-math.Floor(math.Log10(step)))+1)
 	for k := math.Ceil(low / step); k*step <= high; k++ {
-		label := fmt.Sprintf("%.6g", k*step)
+		label := fmt.Sprintf("%.*g", digits, k*step)
 		if k == 0 || step >= 1 && max(-low, high) < 1e7 {
 			label = number(k * step)
 		}

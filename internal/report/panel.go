@@ -57,16 +57,16 @@ func (p *Panel) Add(value string, result *sdk.StatsResult) {
 	}
 }
 
-func (p *page) panel(slices *Panel) {
-	p.Title = "Statistics by " + shorten(slices.Column) + " against the " + modelName(slices.model)
-	p.fact("slices", number(float64(len(slices.values))))
-	if slices.failed > 0 {
-		p.Warning = fmt.Sprintf("%d of the slices failed, and are left out.", slices.failed)
+func (p *page) panel(gathered *Panel) {
+	p.Title = "Statistics by " + shorten(gathered.Column) + " against the " + modelName(gathered.model)
+	p.fact("slices", number(float64(len(gathered.values))))
+	if gathered.failed > 0 {
+		p.Warning = fmt.Sprintf("%d of the slices failed, and are left out.", gathered.failed)
 	}
 	// The notes of every slice would outgrow the page.
 	p.Notes = p.Notes[:min(len(p.Notes), rankedRows)]
-	for _, s := range slices.series {
-		p.chart(s.name, "Standard deviations from the expected value. Outside the grey band, |z| is above 1.96.", slices.draw(s))
+	for _, s := range gathered.series {
+		p.chart(s.name, "Standard deviations from the expected value. Outside the grey band, |z| is above 1.96.", gathered.draw(s))
 	}
 }
 
@@ -80,7 +80,7 @@ func (p *Panel) draw(s series) *chart {
 	places := make([]float64, len(p.values))
 	for i, value := range p.values {
 		var err error
-		if places[i], err = strconv.ParseFloat(value, 64); err != nil {
+		if places[i], err = strconv.ParseFloat(value, 64); err != nil || !isDrawable(places[i]) { // "Nan" and "inf" parse
 			c.categories = make([]string, len(p.values))
 		}
 	}

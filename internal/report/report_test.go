@@ -89,6 +89,21 @@ func TestAnyNumbersCanBeDrawn(t *testing.T) {
 	}
 }
 
+func TestEverySliceOfAPanelHasItsPlace(t *testing.T) {
+	for _, values := range [][]string{{"20240101", "20240102", "20240103"}, {"1", "2", "inf"}, {"1", "2", "Nan"}} {
+		p := &Panel{Column: hostile}
+		for _, value := range values {
+			p.Add(value, &sdk.StatsResult{Rows: []*sdk.StatRow{{Name: "triangles", Z: 3}}})
+		}
+		page := render(t, p)
+		for _, value := range values {
+			if !strings.Contains(page, ">"+value+"</text>") || strings.Contains(page, "<script") {
+				t.Errorf("the axis of %q lacks %q, or the page has a script", values, value)
+			}
+		}
+	}
+}
+
 func TestThinningKeepsOutliers(t *testing.T) {
 	random, outlier := rand.New(rand.NewPCG(1, 2)), plotter.XY{X: 2, Y: 2}
 	var points plotter.XYs
