@@ -287,6 +287,22 @@ func TestQueriesThatMakeNoSenseAreRefused(t *testing.T) {
 	}
 }
 
+func TestLoadingAsksForTheMemoryOfTheBlockTables(t *testing.T) {
+	client := servetest.Client(t, reconrpc.Service())
+	model := must(client.TrainLinks(t.Context(), plantedGraph(t, "undirected", 60, 1), quickly(sdk.SBM)...))
+	var asked int64
+	ctx := cost.WithRefiner(t.Context(), func(_ context.Context, estimate cost.Estimate) error {
+		asked = max(asked, estimate.Memory)
+		return nil
+	})
+	_, _, err := reconrpc.Load(cost.Track(ctx, cost.Estimate{}), file(model))
+	inACall := asked
+	asked = 0
+	if _, _, again := reconrpc.Load(ctx, file(model)); err != nil || again != nil || asked != inACall {
+		t.Errorf("loading asked for %d bytes, and within a call for %d: %v, %v", asked, inACall, err, again)
+	}
+}
+
 func TestADamagedOrNewerModelIsRefused(t *testing.T) {
 	client := servetest.Client(t, reconrpc.Service())
 	data := file(must(client.TrainLinks(t.Context(), cliques(), sdk.Using(sdk.ResourceAllocation))))

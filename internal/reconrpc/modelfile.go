@@ -161,8 +161,7 @@ func (m *encodedModel) load(ctx context.Context) (p *predictor, memory int64, er
 	if err != nil {
 		return nil, 0, err
 	}
-	total := d.cost(cost.Estimate{Memory: m.memory + finderMemory(d.nodes)}, 0)
-	if err := cost.Refine(ctx, total); err != nil {
+	if err := cost.Refine(ctx, d.cost(cost.Estimate{Memory: m.memory + finderMemory(d.nodes)}, 0)); err != nil {
 		return nil, 0, err
 	}
 	if p, err = d.prepare(ctx); err != nil {
@@ -171,18 +170,10 @@ func (m *encodedModel) load(ctx context.Context) (p *predictor, memory int64, er
 	if err := p.describe(d.saved); err != nil {
 		return nil, 0, unreadable(err)
 	}
-	if p.model, err = d.method.Load(refineOnTop(ctx, total), p.data.Data, d.state); err != nil {
+	if p.model, err = d.method.Load(ctx, p.data.Data, d.state); err != nil {
 		return nil, 0, blameModel(err)
 	}
 	return p, heldMemory(p.data.Graph) + p.data.HeldMemory() + d.input.AttributeMemory() + p.model.Memory(), nil
-}
-
-// refineOnTop returns a context in which an estimate is for one more step of the work that base covers.
-func refineOnTop(ctx context.Context, base cost.Estimate) context.Context {
-	refine := cost.RefinerOf(ctx)
-	return cost.WithRefiner(ctx, func(ctx context.Context, step cost.Estimate) error {
-		return refine(ctx, base.Plus(step))
-	})
 }
 
 // describe takes what a saved model says about its sampling.

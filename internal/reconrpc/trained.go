@@ -144,10 +144,11 @@ func changeCost(model linkpred.Model, changes int) cost.Estimate {
 }
 
 // Load checks and loads a link model's file for a [rpc.Cache], and returns the bytes that it holds.
+// The context's [cost.Refiner] may refuse the memory that loading takes.
 func Load(ctx context.Context, file []byte) (value any, bytes int64, err error) {
 	model, err := openModel(file)
 	if err != nil {
 		return nil, 0, err
 	}
-	return model.load(ctx)
+	return model.load(cost.Track(ctx, cost.Estimate{}))
 }

@@ -76,8 +76,7 @@ func (m *model) Changed(ctx context.Context, added, removed []linkpred.Pair) (li
 	if err != nil {
 		return nil, err
 	}
-	// The caller has allowed for RebuildCost.
-	return restore(cost.WithRefiner(ctx, func(context.Context, cost.Estimate) error { return nil }), g, m.Samples())
+	return restore(ctx, g, m.Samples())
 }
 
 // RebuildCost implements [linkpred.Rebuilder].
