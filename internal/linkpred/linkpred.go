@@ -124,6 +124,8 @@ type Settings struct {
 	RankingOnly bool
 	// Open says that the model is for queries that are not known yet. The query is then empty.
 	Open bool
+	// Threads, unless 0, tells [Method.Cost] that training will get no more. Training reads its limit from its context.
+	Threads int
 	// WarmStart, unless nil, shortens training. A method that cannot use it refuses it.
 	WarmStart *WarmStart
 }

@@ -112,13 +112,18 @@ func (c *evaluateCall) tasks(ctx context.Context) (parallel.TaskFunc, error) {
 	if err != nil {
 		return nil, err
 	}
-	return evaluate.Task(e, test), nil
+	return evaluate.Task(e, test), evaluate.ReserveForTasks(ctx, c.size(), c.settings)
 }
 
 func (c *evaluateCall) run(ctx context.Context, stream *rpc.Stream[*reconv1.EvaluateChunk]) (*reconv1.EvaluateSummary, error) {
 	e, test, unknown, err := c.prepare(ctx)
 	if err != nil {
 		return nil, err
+	}
+	if stream.Spread != nil {
+		if err := evaluate.ReserveForTasks(ctx, c.size(), c.settings); err != nil {
+			return nil, err
+		}
 	}
 	settings := c.settings
 	settings.Test, settings.Spreader = test, stream.Spread

@@ -156,28 +156,42 @@ func (s *Settings) trial(i int) trial {
 	return t
 }
 
-// Estimate returns the cost of [Run].
+// Estimate returns the cost of [Run] without a spreader, when the trials that run at once share the threads.
 func Estimate(size linkpred.Size, s Settings) cost.Estimate {
 	s = s.withDefaults()
-	one := s.estimateTrial(size)
+	threads := runtime.GOMAXPROCS(0)
+	atOnce := s.trialsAtOnce(size, threads)
+	one := s.estimateTrial(size, threads/atOnce)
 	work := one.Seconds * float64(s.Trials())
 	if s.TimeBudget > 0 {
-		work = min(work, one.Seconds+s.TimeBudget.Seconds()*float64(runtime.GOMAXPROCS(0)))
+		work = min(work, one.Seconds+s.TimeBudget.Seconds()*float64(threads))
 	}
-	atOnce := min(trialsAtOnce(one), runtime.GOMAXPROCS(0), s.Trials())
 	return cost.Estimate{Memory: one.Memory*int64(atOnce) + 512*int64(s.Trials()), Seconds: work}
 }
 
-func (s *Settings) estimateTrial(size linkpred.Size) (total cost.Estimate) {
-	top, scored := 1+int64(slices.Max(s.Fractions)*float64(size.Edges)), min(2*aucSample, size.Nodes*size.Nodes)
+// ReserveForTasks asks for the memory beyond [Estimate] that trials take as tasks, of which each may use every thread.
+func ReserveForTasks(ctx context.Context, size linkpred.Size, s Settings) error {
+	s = s.withDefaults()
+	threads := runtime.GOMAXPROCS(0)
+	atOnce := s.trialsAtOnce(size, threads)
+	more := s.estimateTrial(size, threads).Memory - s.estimateTrial(size, threads/atOnce).Memory
+	return cost.Scratch(ctx, "tasks", more*int64(atOnce))
+}
+
+// estimateTrial returns the cost of the largest trial on so many threads.
+func (s *Settings) estimateTrial(size linkpred.Size, threads int) (total cost.Estimate) {
+	top := 1 + int64(slices.Max(s.Fractions)*float64(size.Edges))
+	scored := min(min(size.Edges, aucSample)+aucSample, size.Nodes*size.Nodes)
 	if s.Test == nil {
 		size.Edges += top
 	} else if scored = int64(len(s.Test.Links) + len(s.Test.NonLinks)); len(s.Test.NonLinks) == 0 {
 		top = min(s.Test.listed(s.HitsAt), size.Nodes*size.Nodes)
 		scored += top + min(testSample, size.Nodes*size.Nodes)
 	}
+	training := rankingSettings(0)
+	training.Threads = threads
 	for _, method := range s.Methods {
-		fit := method.Cost(size, effort(0), linkpred.Query{Top: int(top)})
+		fit := method.Cost(size, training, linkpred.Query{Top: int(top)})
 		total.Memory, total.Seconds = max(total.Memory, fit.Memory), total.Seconds+fit.Seconds
 	}
 	calibration := evidence.CalibrationCost(size)
@@ -189,7 +203,9 @@ func (s *Settings) estimateTrial(size linkpred.Size) (total cost.Estimate) {
 	return total
 }
 
-func trialsAtOnce(one cost.Estimate) int { return int(max(1, sharedMemory/one.Memory)) }
+func (s *Settings) trialsAtOnce(size linkpred.Size, threads int) int {
+	return min(threads, s.Trials(), int(max(1, sharedMemory/s.estimateTrial(size, runtime.GOMAXPROCS(0)).Memory)))
+}
 
 // Task returns the remote side of [Settings.Spreader].
 func Task(e *evidence.Evidence, test *TestSet) parallel.TaskFunc {
@@ -213,8 +229,7 @@ func Run(ctx context.Context, e *evidence.Evidence, size linkpred.Size, s Settin
 		trials[i] = s.trial(i)
 	}
 	threads := parallel.Threads(ctx)
-	one := s.estimateTrial(size)
-	atOnce := min(threads, len(trials), trialsAtOnce(one))
+	one, atOnce := s.estimateTrial(size, threads), s.trialsAtOnce(size, threads)
 	report, stop := progress.Pace{
 		Step: float64(atOnce) / float64(len(trials)), Seconds: one.Seconds * float64(len(trials)) / float64(threads), Budget: s.TimeBudget,
 	}.Interpolate(report)
@@ -231,8 +246,10 @@ func Run(ctx context.Context, e *evidence.Evidence, size linkpred.Size, s Settin
 		return nil, err
 	}
 	rows := s.summarise(outcomes)
-	for at := 0; at < len(rows) && s.Test != nil; at++ {
-		rows[at].Fraction = float64(len(s.Test.Links)) / float64(len(s.Test.Links)+g.EdgeCount())
+	if s.Test != nil {
+		for at := range rows {
+			rows[at].Fraction = float64(len(s.Test.Links)) / float64(len(s.Test.Links)+g.EdgeCount())
+		}
 	}
 	return &Result{Rows: rows, Trials: len(outcomes), Planned: s.cells() * s.Repeats}, nil
 }

@@ -37,7 +37,7 @@ type figures struct {
 	AveragePrecision, Hits, Expected float64
 }
 
-func effort(seed uint64) linkpred.Settings {
+func rankingSettings(seed uint64) linkpred.Settings {
 	return linkpred.Settings{Sampling: blockmodel.Settings{Seed: seed}, RankingOnly: true}
 }
 
@@ -100,7 +100,7 @@ func train(ctx context.Context, method linkpred.Method, e *evidence.Evidence, se
 	if e.Reorders() {
 		query = linkpred.Query{}
 	}
-	model, err := linkpred.Train(ctx, method, e.Data, effort(seed), query, nil)
+	model, err := linkpred.Train(ctx, method, e.Data, rankingSettings(seed), query, nil)
 	if err != nil {
 		return nil, err
 	}

@@ -1,6 +1,7 @@
 package stacked
 
 import (
+	"cmp"
 	"runtime"
 	"slices"
 
@@ -16,7 +17,7 @@ import (
 func (Method) Cost(size linkpred.Size, s linkpred.Settings, q linkpred.Query) cost.Estimate {
 	nodes, edges := size.Nodes, size.Edges
 	_, most := learnerCounts(nodes, edges, s.Sampling)
-	learners, threads, e := int64(most), int64(runtime.GOMAXPROCS(0)), newEffort(nodes, edges)
+	learners, threads, e := int64(most), int64(cmp.Or(s.Threads, runtime.GOMAXPROCS(0))), newEffort(nodes, edges)
 	graphs, questions := counts(size)
 	describer, pairBytes := features.Memory(size), features.PairBytes(size)
 	groups := int64(chain.StartGroups(int(nodes)))

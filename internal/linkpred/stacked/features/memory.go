@@ -24,10 +24,20 @@ func Memory(size linkpred.Size) int64 {
 
 // PairBytes bounds the bytes that [Describer.Describe] takes for each pair.
 func PairBytes(size linkpred.Size) int64 {
-	const tallyBytes = 176
-	columns := 2*viewColumns + 8 + size.Attributes*(classColumns+numberColumns)
-	if size.Inputs != 0 {
-		columns += 4*eventValues + int64((&content{}).columns())
+	const tallyBytes, spareColumns = 176, 3
+	// The size does not say whether the graph is directed, or sparse enough for distances.
+	columns := int64(2*viewColumns+1+distances{}.columns()+spareColumns) + size.Attributes*(classColumns+numberColumns)
+	switch {
+	case size.Inputs.Has(linkpred.Times):
+		columns += 4 * eventValues
+	case size.Inputs.Has(linkpred.Weights):
+		columns += 4
+	}
+	if size.Inputs.Has(linkpred.Tested) {
+		columns += int64(tested{}.columns())
+	}
+	if size.Inputs.Has(linkpred.Features) {
+		columns += int64((&content{}).columns())
 	}
 	return 4*columns + tallyBytes
 }
