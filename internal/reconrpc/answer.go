@@ -69,9 +69,7 @@ func (a *answerer) sendNodes() error {
 	if a.request.GetOverview() && a.partition != nil {
 		var sizes []uint32
 		groups, sizes = numberGroups(g, a.partition)
-		picture := overview(g, groups, sizes, nil)
-		picture.Traces = a.traces
-		if err := a.stream.Send(&reconv1.LinksChunk{Overview: picture}); err != nil {
+		if err := a.stream.Send(&reconv1.LinksChunk{Overview: overview(g, groups, sizes, a.traces)}); err != nil {
 			return err
 		}
 	} else if a.form != allPairs {

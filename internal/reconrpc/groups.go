@@ -21,7 +21,13 @@ func planGroups(request *reconv1.GroupsRequest) (plan groupsPlan, err error) {
 		return plan, err
 	}
 	plan.Cost = src.cost(blockmodel.EstimateGroups(src.nodes, src.edges, settings), src.nodes)
-	plan.Tasks = src.tasks(func(g *graph.Graph) parallel.TaskFunc { return blockmodel.GroupsTask(g, settings) })
+	plan.Tasks = func(ctx context.Context) (parallel.TaskFunc, error) {
+		g, err := src.build(ctx)
+		if err != nil {
+			return nil, err
+		}
+		return blockmodel.GroupsTask(g, settings), nil
+	}
 	plan.Run = func(ctx context.Context, stream *rpc.Stream[*reconv1.GroupsChunk]) (*reconv1.GroupsSummary, error) {
 		g, err := src.build(ctx)
 		if err != nil {
@@ -44,7 +50,7 @@ func planGroups(request *reconv1.GroupsRequest) (plan groupsPlan, err error) {
 			},
 			func(nodes []*reconv1.NodeGroup) error { return stream.Send(&reconv1.GroupsChunk{Nodes: nodes}) })
 		if err == nil && request.GetOverview() {
-			err = stream.Send(&reconv1.GroupsChunk{Overview: overview(g, groups, sizes, consensus.Diagnostics.Traces)})
+			err = stream.Send(&reconv1.GroupsChunk{Overview: overview(g, groups, sizes, thinTraces(consensus.Diagnostics.Traces))})
 		}
 		return &reconv1.GroupsSummary{
 			Graph: rpc.GraphSummary(g), Seed: settings.Seed, Diagnostics: diagnostics(&consensus.Diagnostics),

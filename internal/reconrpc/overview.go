@@ -42,9 +42,9 @@ func numberGroups(g *graph.Graph, partition blockmodel.Partition) (groups, sizes
 	return groups, sizes
 }
 
-func overview(g *graph.Graph, groups, sizes []uint32, traces []blockmodel.Trace) *reconv1.Overview {
+func overview(g *graph.Graph, groups, sizes []uint32, traces []*reconv1.Trace) *reconv1.Overview {
 	side := min(g.NodeCount, maxPictureSide)
-	o := &reconv1.Overview{GroupSizes: sizes, Side: uint32(side), Cells: make([]uint32, side*side), Traces: thinTraces(traces)}
+	o := &reconv1.Overview{GroupSizes: sizes, Side: uint32(side), Cells: make([]uint32, side*side), Traces: traces}
 	order, bins := make([]int, g.NodeCount), make([]int, g.NodeCount)
 	for node := range order {
 		order[node] = node

@@ -6,7 +6,6 @@ import (
 	"github.com/graphodds/graphodds/internal/cost"
 	"github.com/graphodds/graphodds/internal/graph"
 	"github.com/graphodds/graphodds/internal/linkpred/evidence"
-	"github.com/graphodds/graphodds/internal/parallel"
 	"github.com/graphodds/graphodds/internal/rpc"
 	graphv1 "github.com/graphodds/graphodds/sdk/gen/graph/v1"
 )
@@ -58,15 +57,4 @@ func (s *source) cost(analysis cost.Estimate, rows int64) cost.Estimate {
 	total.Memory += analysis.Memory + evidence.Memory(s.size())
 	total.Seconds += analysis.Seconds + 2e-7*float64(rows)
 	return total
-}
-
-// tasks returns a plan's Tasks.
-func (s *source) tasks(prepare func(*graph.Graph) parallel.TaskFunc) func(context.Context) (parallel.TaskFunc, error) {
-	return func(ctx context.Context) (parallel.TaskFunc, error) {
-		g, err := s.build(ctx)
-		if err != nil {
-			return nil, err
-		}
-		return prepare(g), nil
-	}
 }

@@ -133,7 +133,11 @@ func describe(group []*sdk.StatRow) finding {
 	if f.Icon != nil {
 		f.Claim = triadTitle(triadOf(first)) + " " + f.Claim
 	}
-	f.Claim += map[bool]string{true: " more", false: " less"}[isExcess(first)] + " than expected"
+	if isExcess(first) {
+		f.Claim += " more than expected"
+	} else {
+		f.Claim += " less than expected"
+	}
 	if first.GetNode() != "" {
 		f.Claim += ", at " + count(len(group), "node")
 	}

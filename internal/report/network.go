@@ -2,12 +2,10 @@ package report
 
 import (
 	"cmp"
-	"fmt"
 	"image/color"
 	"math"
 	"math/cmplx"
 	"slices"
-	"strings"
 
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/font"
@@ -137,7 +135,7 @@ func (n *network) Plot(canvas draw.Canvas, p *plot.Plot) {
 	style.Font, style.Color, style.XAlign, style.YAlign = font.From(style.Font, 7), color.Black, draw.XCenter, draw.YBottom
 	var taken []vg.Rectangle
 	for _, v := range slices.SortedStableFunc(slices.Values(n.nodes), func(a, b vertex) int { return cmp.Compare(b.degree, a.degree) }) {
-		label, at := strings.Join(strings.Fields(fmt.Sprintf("%.24s", v.label)), " "), point(v).Add(vg.Point{Y: radius(v)})
+		label, at := oneLine(v.label, 24), point(v).Add(vg.Point{Y: radius(v)})
 		box := style.Rectangle(label).Add(at)
 		overlaps := func(other vg.Rectangle) bool {
 			return box.Min.X < other.Max.X && other.Min.X < box.Max.X && box.Min.Y < other.Max.Y && other.Min.Y < box.Max.Y

@@ -5,7 +5,6 @@ import (
 	"math"
 	"slices"
 	"strconv"
-	"strings"
 
 	"gonum.org/v1/plot/plotter"
 
@@ -85,8 +84,9 @@ func (p *Panel) draw(s series) *chart {
 		}
 	}
 	for i := range c.categories {
-		if places[i] = float64(i); i%((len(p.values)+maxSliceLabels-1)/maxSliceLabels) == 0 {
-			c.categories[i] = strings.Join(strings.Fields(fmt.Sprintf("%.12s", p.values[i])), " ")
+		places[i] = float64(i)
+		if i%((len(p.values)+maxSliceLabels-1)/maxSliceLabels) == 0 {
+			c.categories[i] = oneLine(p.values[i], 12)
 		}
 	}
 	points := slices.Clone(s.points)

@@ -10,6 +10,7 @@ import (
 	"io"
 	"math"
 	"strconv"
+	"strings"
 
 	"github.com/graphodds/graphodds/sdk"
 )
@@ -152,6 +153,11 @@ func shorten(label string) string {
 		return string(runes[:most]) + "…"
 	}
 	return label
+}
+
+// oneLine returns the first characters of a label for a chart, where a line break would be drawn.
+func oneLine(label string, most int) string {
+	return strings.Join(strings.Fields(fmt.Sprintf("%.*s", most, label)), " ")
 }
 
 // number shows a value to about four digits, with its thousands grouped.

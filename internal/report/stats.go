@@ -36,10 +36,12 @@ func (p *page) stats(result *sdk.StatsResult) {
 			continue
 		}
 		statistic := row.GetStatistic()
-		if free, rows[statistic] = append(free, row), append(rows[statistic], row); row.GetNode() != "" {
+		free, rows[statistic] = append(free, row), append(rows[statistic], row)
+		if row.GetNode() != "" {
 			continue
 		}
-		if whole = append(whole, row); triadOf(row) < 0 && statistic != sdk.StatRichClub {
+		whole = append(whole, row)
+		if triadOf(row) < 0 && statistic != sdk.StatRichClub {
 			others = append(others, row)
 		}
 	}
@@ -71,13 +73,13 @@ func figures(rows []*sdk.StatRow) *table {
 	// The rich club has many rows, which must not crowd out the others.
 	slices.SortStableFunc(rows, func(a, b *sdk.StatRow) int { return cmp.Compare(a.GetDegree(), b.GetDegree()) })
 	for _, row := range rows {
-		method, adjusted := map[bool]string{true: "exact", false: "sampled"}[row.GetExact()], math.NaN()
-		if row.AdjustedPValue != nil {
-			adjusted = row.GetAdjustedPValue()
+		method := "sampled"
+		if row.GetExact() {
+			method = "exact"
 		}
 		t.Icons = append(t.Icons, iconOf(row))
 		t.add([]string{rowName(row), method},
-			row.GetObserved(), row.GetExpected(), row.GetStdDev(), shownZ(row), roughly(row.GetPValue()), roughly(adjusted))
+			row.GetObserved(), row.GetExpected(), row.GetStdDev(), shownZ(row), roughly(row.GetPValue()), roughly(optional(row.AdjustedPValue)))
 	}
 	return t
 }

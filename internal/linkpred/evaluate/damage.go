@@ -142,17 +142,12 @@ func (d *damage) hideLatest(g *graph.Graph, count int, random *rand.Rand) {
 // hideTestedNodes takes some of the tested nodes as untested, and more if they hide no link. The
 // pairs that are then untested are like those that were, except that their truth is known.
 func (d *damage) hideTestedNodes(g *graph.Graph, t *trial, random *rand.Rand) {
-	var nodes []int
-	for node, tested := range d.tested {
-		if tested {
-			nodes = append(nodes, node)
-		}
-	}
+	nodes := pairs.Marked(d.tested)
 	random.Shuffle(len(nodes), func(i, j int) { nodes[i], nodes[j] = nodes[j], nodes[i] })
 	hidden := make([]bool, g.NodeCount)
 	d.tested = slices.Clone(d.tested)
 	d.judged = func(p pairs.Pair) bool {
-		return (hidden[p.Source] || hidden[p.Target]) && !d.tested[p.Source] && !d.tested[p.Target]
+		return (hidden[p.Source] || hidden[p.Target]) && !pairs.IsTested(d.tested, p)
 	}
 	for count := t.share(len(nodes)); len(d.changed) == 0 && count < len(nodes); count *= 2 {
 		for _, node := range nodes[:count] {
@@ -175,12 +170,7 @@ func (d *damage) hideRecords(truth *evidence.Evidence, t *trial, random *rand.Ra
 
 // nonLinksAt returns, in order, a uniform sample of up to count of the non-links that touch a marked node, and that accept, if any, accepts.
 func nonLinksAt(g *graph.Graph, marked []bool, accept func(pairs.Pair) bool, count int, random *rand.Rand) []pairs.Pair {
-	var nodes []int32
-	for node, isMarked := range marked {
-		if isMarked {
-			nodes = append(nodes, int32(node))
-		}
-	}
+	nodes := pairs.Marked(marked)
 	sample := map[pairs.Pair]bool{}
 	for tries := 20 * min(int64(count), int64(len(nodes))*int64(g.NodeCount)); tries > 0 && len(sample) < count; tries-- {
 		i, j := nodes[random.IntN(len(nodes))], random.Int32N(int32(g.NodeCount))

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/graphodds/graphodds/internal/linkpred"
+	"github.com/graphodds/graphodds/internal/linkpred/pairs"
 )
 
 // Calibration is all that the measurement model takes from the scores of many pairs.
@@ -160,12 +161,13 @@ func (m *Errors) Select(s linkpred.Selection) linkpred.Selection {
 	if !m.Reorders() {
 		return s
 	}
-	if earlier := s; !m.KnowsMissing() {
+	if !m.KnowsMissing() {
+		earlier := s
 		s.Skip = func(p linkpred.Pair) bool {
 			if earlier.Skips(p) {
 				return true
 			}
-			r := m.Record(p, m.Graph.Out.Weight(int(p.Source), int(p.Target)) != 0)
+			r := m.Record(p, pairs.Linked(m.Graph, p))
 			return !r.Linked() && (r.Trials > m.leastTrials || r.Confidence == 0)
 		}
 	}

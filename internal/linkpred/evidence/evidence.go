@@ -213,7 +213,7 @@ func (e *Evidence) count() {
 			confidence += r.Confidence
 		}
 	}
-	untested := e.untestedPairs()
+	untested := e.pairsWithoutTestedNode()
 	if untested > 0 {
 		c.leastTrials = 0
 	}
@@ -230,8 +230,8 @@ func (e *Evidence) count() {
 	e.census = c
 }
 
-// untestedPairs counts the pairs that touch no tested node.
-func (e *Evidence) untestedPairs() float64 {
+// pairsWithoutTestedNode counts the untested pairs, apart from those listed with no trials.
+func (e *Evidence) pairsWithoutTestedNode() float64 {
 	if e.Tested == nil {
 		return 0
 	}
@@ -272,7 +272,7 @@ func (e *Evidence) Record(p linkpred.Pair, linked bool) Record {
 		r.Positives, r.Trials = 1, 1
 	case listed:
 		r.Trials = max(r.Trials, 1)
-	case e.Tested != nil && !e.Tested[p.Source] && !e.Tested[p.Target]:
+	case !pairs.IsTested(e.Tested, p):
 		r.Trials = 0
 	}
 	return r

@@ -185,8 +185,11 @@ func (r *rows) pair(row int) (p linkpred.Pair, reversed, possible bool) {
 func (r *rows) listed(row int) bool { return r.describesRows() || r.record(row).Linked() }
 
 func (r *rows) checkTested(tested []bool) error {
-	for row := 0; row < len(r.in.Sources) && tested != nil; row++ {
-		if p, _, possible := r.pair(row); possible && r.listed(row) && r.record(row).Trials > 0 && !tested[p.Source] && !tested[p.Target] {
+	if tested == nil {
+		return nil
+	}
+	for row := range r.in.Sources {
+		if p, _, possible := r.pair(row); possible && r.listed(row) && r.record(row).Trials > 0 && !pairs.IsTested(tested, p) {
 			return r.refuse(row, "joins two nodes that are not in `evidence.tested`, so it was never tested")
 		}
 	}

@@ -64,6 +64,21 @@ func Ends(g *graph.Graph) (sources, targets []int32) {
 	return sources, targets
 }
 
+// Marked lists the nodes that are marked, or returns nil if there are none.
+func Marked(marks []bool) (nodes []int32) {
+	for i, marked := range marks {
+		if marked {
+			nodes = append(nodes, int32(i))
+		}
+	}
+	return nodes
+}
+
+// IsTested reports whether p has an end that is marked as tested. With nil marks every pair is tested.
+func IsTested(tested []bool, p Pair) bool {
+	return tested == nil || tested[p.Source] || tested[p.Target]
+}
+
 // NonLinkCount returns the number of pairs that are not linked.
 func NonLinkCount(g *graph.Graph) int64 { return g.PairCount() - int64(g.EdgeCount()) }
 

@@ -149,10 +149,10 @@ func TestUntestedPairsGetTheChanceOfATest(t *testing.T) {
 	for i := range 160 {
 		tested[i] = true
 	}
-	g := pairs.Subgraph(truth, func(p linkpred.Pair) bool { return isTested(tested, p) })
+	g := pairs.Subgraph(truth, func(p linkpred.Pair) bool { return pairs.IsTested(tested, p) })
 	m, all := fit(t, linkpred.Data{Graph: g, Tested: tested}), pairs.Choose(slices.Collect(pairs.All(g)), 20_000, rand.New(rand.NewPCG(1, 1)))
 	for _, want := range []bool{false, true} {
-		checkMeans(t, m, slices.DeleteFunc(slices.Clone(all), func(p linkpred.Pair) bool { return isTested(tested, p) != want }), communityChance, 0.3)
+		checkMeans(t, m, slices.DeleteFunc(slices.Clone(all), func(p linkpred.Pair) bool { return pairs.IsTested(tested, p) != want }), communityChance, 0.3)
 	}
 }
 

@@ -24,22 +24,9 @@ func (h *holdout) lacksNonLink(p linkpred.Pair) bool { return !h.holds(p) || h.l
 
 func (t *trainer) linked(p linkpred.Pair) bool { return pairs.Linked(t.Graph, p) }
 
-func isTested(tested []bool, p linkpred.Pair) bool {
-	return tested == nil || tested[p.Source] || tested[p.Target]
-}
-
-func (t *trainer) testedNodes() (nodes []int32) {
-	for i, tested := range t.Tested {
-		if tested {
-			nodes = append(nodes, int32(i))
-		}
-	}
-	return nodes
-}
-
 // randomHoldout holds every tested pair.
 func (t *trainer) randomHoldout() holdout {
-	return holdout{focus: t.testedNodes(), holds: func(p linkpred.Pair) bool { return isTested(t.Tested, p) }, linked: t.linked}
+	return holdout{focus: pairs.Marked(t.Tested), holds: func(p linkpred.Pair) bool { return pairs.IsTested(t.Tested, p) }, linked: t.linked}
 }
 
 // without returns the data with only some of its links, and their events among the given ones.
@@ -55,7 +42,7 @@ const untestedParts = 8
 
 // untestedHoldouts splits the tested nodes into parts, and hides the tests of each in turn.
 func (t *trainer) untestedHoldouts(random *rand.Rand) (holdouts []holdout) {
-	nodes := t.testedNodes()
+	nodes := pairs.Marked(t.Tested)
 	if len(nodes) == len(t.Tested) {
 		return nil
 	}
@@ -65,7 +52,7 @@ func (t *trainer) untestedHoldouts(random *rand.Rand) (holdouts []holdout) {
 		for _, i := range hidden {
 			tested[i] = false
 		}
-		holds := func(p linkpred.Pair) bool { return isTested(t.Tested, p) && !isTested(tested, p) }
+		holds := func(p linkpred.Pair) bool { return pairs.IsTested(t.Tested, p) && !pairs.IsTested(tested, p) }
 		seen := func() linkpred.Data {
 			d := t.without(t.Events, func(p linkpred.Pair) bool { return !holds(p) })
 			d.Tested = tested
@@ -117,8 +104,8 @@ func (t *trainer) laterHoldouts() (holdouts []holdout) {
 		}
 		old := before(start)
 		holdouts = append(holdouts, holdout{
-			seen: func() linkpred.Data { return t.without(t.Events[:start], old) }, focus: t.testedNodes(),
-			holds: func(p linkpred.Pair) bool { return isTested(t.Tested, p) && !old(p) }, linked: before(end),
+			seen: func() linkpred.Data { return t.without(t.Events[:start], old) }, focus: pairs.Marked(t.Tested),
+			holds: func(p linkpred.Pair) bool { return pairs.IsTested(t.Tested, p) && !old(p) }, linked: before(end),
 		})
 		end = start
 	}

@@ -126,7 +126,7 @@ func (m *model) score(ctx context.Context, rows []linkpred.Row) error {
 func (m *model) logit(l *learner, b *features.Batch, at int, linked, seen bool, hidden []net.Row) float32 {
 	p, q := b.Pairs[at], atRandom
 	switch {
-	case !isTested(m.tested, p) && l.Nets[untested] != nil:
+	case !pairs.IsTested(m.tested, p) && l.Nets[untested] != nil:
 		q = untested
 	case !linked && l.Nets[later] != nil:
 		q = later

@@ -10,7 +10,6 @@ import (
 	"github.com/graphodds/graphodds/internal/fault"
 	"github.com/graphodds/graphodds/internal/linkpred"
 	"github.com/graphodds/graphodds/internal/parallel"
-	"github.com/graphodds/graphodds/internal/progress"
 )
 
 // Method is the stacked method. A round of its sampling is one learner.
@@ -35,11 +34,6 @@ func (Method) Check(s linkpred.Settings) error {
 		return fault.Setting("sampling.max_rounds", rounds, fmt.Sprintf("from 2 to %d for the stacked method", maxLearners))
 	}
 	return linkpred.CheckNoChains(s)
-}
-
-// Train implements [linkpred.Method].
-func (Method) Train(ctx context.Context, d linkpred.Data, s linkpred.Settings, q linkpred.Query, report progress.Func) (linkpred.Model, error) {
-	return train(ctx, d, s, q, report)
 }
 
 // Task implements [linkpred.Method].

@@ -42,8 +42,8 @@ func learnerCounts(nodes, edges int64, s blockmodel.Settings) (first, most int) 
 	return min(usual, most), most
 }
 
-// train adds learners until the query's rows meet the target error, or a limit is reached.
-func train(ctx context.Context, data linkpred.Data, settings linkpred.Settings, q linkpred.Query, report progress.Func) (linkpred.Model, error) {
+// Train implements [linkpred.Method]. It adds learners until the query's rows meet the target error, or a limit is reached.
+func (Method) Train(ctx context.Context, data linkpred.Data, settings linkpred.Settings, q linkpred.Query, report progress.Func) (linkpred.Model, error) {
 	g, s := data.Graph, settings.Sampling
 	size := data.Size()
 	scoring := time.Duration(linkpred.RankerCost(size, q, 0, pairSeconds(size)).Seconds * float64(time.Second) / float64(parallel.Threads(ctx)))
