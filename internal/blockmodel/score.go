@@ -1,13 +1,11 @@
 package blockmodel
 
 import (
-	"cmp"
 	"context"
 	"math"
 	"slices"
 
 	"github.com/graphodds/graphodds/internal/blockmodel/chain"
-	"github.com/graphodds/graphodds/internal/graph"
 	"github.com/graphodds/graphodds/internal/parallel"
 )
 
@@ -108,18 +106,4 @@ func (p *Posterior) unseenWeight() float64 {
 func (p *Posterior) linked(pair Pair) bool {
 	_, found := slices.BinarySearch(p.model.Graph.Out.Row(int(pair.Source)), pair.Target)
 	return found
-}
-
-// Links returns the links of g in order.
-func Links(g *graph.Graph) []Pair {
-	links := make([]Pair, 0, g.EdgeCount())
-	for e := range g.Edges() {
-		links = append(links, Pair{e.Source, e.Target})
-	}
-	return links
-}
-
-// ComparePairs orders pairs by source and then by target.
-func ComparePairs(a, b Pair) int {
-	return cmp.Or(cmp.Compare(a.Source, b.Source), cmp.Compare(a.Target, b.Target))
 }

@@ -68,21 +68,6 @@ type (
 	Draw = chain.Draw
 )
 
-// Pair is two nodes that could be linked.
-type Pair struct{ Source, Target int32 }
-
-// Row is the result for one pair.
-type Row struct {
-	Pair
-	// Observed says that the graph has this link.
-	Observed bool
-	// Score is the posterior probability of the link.
-	Score float64
-	// StdError is the Monte Carlo error of Score, from the spread between
-	// chains. Two of them make a 95% interval.
-	StdError float64
-}
-
 // Query names the rows whose error decides when to stop: Pairs if there are
 // any, else the Top missing and spurious links if Top is positive, else all pairs.
 type Query struct {
@@ -134,17 +119,4 @@ func (s *Settings) validateFor(g *graph.Graph, q Query) error {
 		return err
 	}
 	return validatePairs(g, q.Pairs)
-}
-
-func validatePairs(g *graph.Graph, pairs []Pair) error {
-	for at, p := range pairs {
-		i, j := int(p.Source), int(p.Target)
-		if min(i, j) < 0 || max(i, j) >= g.NodeCount {
-			return fault.Invalidf(fault.IndexOutOfRange, "pair %d joins the nodes %d and %d, but there are %d nodes", at, i, j, g.NodeCount)
-		}
-		if !g.IsPair(i, j) && !g.IsPair(j, i) {
-			return fault.Invalidf(fault.InvalidPair, "%.200q and %.200q cannot be linked", g.Label(i), g.Label(j))
-		}
-	}
-	return nil
 }

@@ -1,7 +1,6 @@
 package blockmodel
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -59,18 +58,4 @@ func (p *Posterior) topSpurious(ctx context.Context, k int) ([]Row, error) {
 		return nil
 	})
 	return worst.Sorted(), err
-}
-
-// LowestFirst orders rows by rising score, and then by source and target.
-func LowestFirst(a, b Row) int {
-	if a.Score != b.Score {
-		return cmp.Compare(a.Score, b.Score)
-	}
-	return ComparePairs(a.Pair, b.Pair)
-}
-
-// HighestFirst orders rows by falling score, and then by source and target.
-func HighestFirst(a, b Row) int {
-	a.Score, b.Score = b.Score, a.Score
-	return LowestFirst(a, b)
 }

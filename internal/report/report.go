@@ -8,9 +8,6 @@ import (
 	"fmt"
 	"html/template"
 	"io"
-	"math"
-	"strconv"
-	"strings"
 
 	"github.com/graphodds/graphodds/sdk"
 )
@@ -107,78 +104,4 @@ func (p *page) table(title, caption string, t *table) {
 	if len(t.Rows) > 0 {
 		p.Panels = append(p.Panels, panel{Title: title, Caption: caption, Table: t, Wide: t.wide})
 	}
-}
-
-// table has text in its first Labels columns, and numbers in the rest.
-type table struct {
-	Columns []string
-	Labels  int
-	Rows    [][]string
-	// Icons, unless nil, has a drawing or nil for the start of each row.
-	Icons []*triadIcon
-
-	limit, omitted int
-	wide           bool
-	// decimals fixes the digits after the point in some of the columns of numbers, so that they line up.
-	decimals map[int]int
-}
-
-func newTable(limit, labels int, columns ...string) *table {
-	return &table{Columns: columns, Labels: labels, limit: limit, wide: len(columns) > 5}
-}
-
-// add adds a row, if there is room.
-func (t *table) add(labels []string, numbers ...float64) {
-	if len(t.Rows) == t.limit {
-		t.omitted++
-		return
-	}
-	var row []string
-	for _, label := range labels {
-		row = append(row, shorten(label))
-	}
-	for i, value := range numbers {
-		text := number(value)
-		if decimals := t.decimals[i]; decimals > 0 && math.Abs(value) < 1000 && (value == 0 || math.Abs(value) >= 1e-4) {
-			text = strconv.FormatFloat(value, 'f', decimals, 64)
-		}
-		row = append(row, text)
-	}
-	t.Rows = append(t.Rows, row)
-}
-
-func shorten(label string) string {
-	const most = 80
-	if runes := []rune(label); len(runes) > most {
-		return string(runes[:most]) + "…"
-	}
-	return label
-}
-
-// oneLine returns the first characters of a label for a chart, where a line break would be drawn.
-func oneLine(label string, most int) string {
-	return strings.Join(strings.Fields(fmt.Sprintf("%.*s", most, label)), " ")
-}
-
-// number shows a value to about four digits, with its thousands grouped.
-func number(value float64) string {
-	switch size := math.Abs(value); {
-	case math.IsNaN(value):
-		return "–"
-	case size >= 1e12 || size < 1000 && value != math.Trunc(value):
-		return strconv.FormatFloat(value, 'g', 4, 64)
-	case value < 0:
-		return "-" + number(size)
-	}
-	digits := strconv.FormatFloat(math.Abs(value), 'f', 0, 64)
-	for i := len(digits) - 3; i > 0; i -= 3 {
-		digits = digits[:i] + "," + digits[i:]
-	}
-	return digits
-}
-
-// roughly rounds a value to two digits, which is all that an error deserves.
-func roughly(value float64) float64 {
-	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(value, 'g', 2, 64), 64)
-	return rounded
 }
