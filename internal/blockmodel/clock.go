@@ -38,8 +38,8 @@ func (c *clock) noteProgress(spent float64) { c.pace = time.Since(c.began).Secon
 
 func (c *clock) noteAssessment(took time.Duration) { c.assessment = max(c.assessment, took) }
 
-// before returns the latest time to begin a final assessment of so much processor time, or the zero time.
-func (c *clock) before(seconds float64) time.Time {
+// lastAssessment returns the latest time to begin a final assessment of so much processor time, or the zero time.
+func (c *clock) lastAssessment(seconds float64) time.Time {
 	if c.budget == 0 {
 		return time.Time{}
 	}

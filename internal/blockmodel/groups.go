@@ -38,10 +38,10 @@ const (
 
 // forGroups selects the nested model, whatever the settings say. The classic schedule has moves for a flat one only.
 func (s Settings) forGroups() Settings {
-	if s.Model = nestedDCSBM; s.Schedule == Classic {
+	s.Model, s.Start = nestedDCSBM, nil
+	if s.Schedule == Classic {
 		s.Model = DCSBM
 	}
-	s.Start = nil
 	return s
 }
 

@@ -28,14 +28,14 @@ type Samples struct {
 	Model Model
 	// Chains holds the same number of partitions for each chain.
 	Chains [][]Partition
-	// Mixing is the ratio of a score's standard error to its standard deviation
+	// ErrorScale is the ratio of a score's standard error to its standard deviation
 	// between chains, which depends on how well they mixed.
-	Mixing float64
+	ErrorScale float64
 }
 
 // Samples returns what [Restore] needs. It shares the partitions, which nothing may change.
 func (p *Posterior) Samples() Samples {
-	s := Samples{Model: p.kind, Chains: make([][]Partition, len(p.tracks)), Mixing: p.errorScale}
+	s := Samples{Model: p.kind, Chains: make([][]Partition, len(p.tracks)), ErrorScale: p.errorScale}
 	for c, t := range p.tracks {
 		for _, draw := range t.draws {
 			s.Chains[c] = append(s.Chains[c], draw.Group)
@@ -69,7 +69,7 @@ func Restore(ctx context.Context, g *graph.Graph, s Samples) (*Posterior, error)
 	}
 	p.Diagnostics.Chains = len(s.Chains)
 	p.diagnose()
-	p.errorScale = s.Mixing
+	p.errorScale = s.ErrorScale
 	return p, nil
 }
 
@@ -102,7 +102,7 @@ func (s *Samples) validateFor(g *graph.Graph) error {
 	if err := (&Settings{Model: s.Model}).validateFor(g, Query{}); err != nil {
 		return err
 	}
-	if len(s.Chains) < 2 || len(s.Chains) > MaxChains || !(s.Mixing > 0) || math.IsInf(s.Mixing, 0) {
+	if len(s.Chains) < 2 || len(s.Chains) > MaxChains || !(s.ErrorScale > 0) || math.IsInf(s.ErrorScale, 0) {
 		return fault.Invalidf(fault.ColumnLengths, "saved partitions need from 2 to %d chains and a positive error scale", MaxChains)
 	}
 	for c, partitions := range s.Chains {

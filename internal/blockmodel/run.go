@@ -137,7 +137,7 @@ func (r *run) round(ctx context.Context, plan roundTask, states [][]Partition) (
 
 // samplingDeadline returns when rounds must end to leave time for the result, or the zero time.
 func (r *run) samplingDeadline() time.Time {
-	return r.clock.before(r.estimand.seconds(max(r.drawCount(), r.work.firstDraws())))
+	return r.clock.lastAssessment(r.estimand.seconds(max(r.drawCount(), r.work.firstDraws())))
 }
 
 // outOfBudget reports whether the caller's budgets rule out another round

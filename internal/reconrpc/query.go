@@ -59,12 +59,13 @@ func readQuery(request *reconv1.LinksRequest) (*query, error) {
 	if forms == 0 && request.GetTop() == 0 && request.GetSave() {
 		q.form = noRows
 	}
+	listsTop := q.form == topOfGraph || q.perNode()
 	switch {
 	case forms > 1:
 		return nil, fault.Invalidf(fault.InvalidSetting, "set only one of `all`, `pairs`, `nodes` and `per_node`")
-	case q.form >= givenPairs && request.GetTop() > 0:
+	case !listsTop && request.GetTop() > 0:
 		return nil, fault.Invalidf(fault.InvalidSetting, "set only one of `top`, `all` and `pairs`")
-	case q.form >= givenPairs && len(request.GetExclude()) > 0:
+	case !listsTop && len(request.GetExclude()) > 0:
 		return nil, fault.Invalidf(fault.InvalidSetting, "`exclude` applies only to the lists of `top`, `nodes` and `per_node`")
 	case q.perNode() && request.GetKind() == reconv1.ErrorKind_ERROR_KIND_UNSPECIFIED:
 		q.selection.Kind = linkpred.Missing

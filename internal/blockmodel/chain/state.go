@@ -105,8 +105,10 @@ func (c *Chain) recount() {
 			}
 		}
 	}
-	for a := 0; a < c.slots && !c.Graph.Directed; a++ {
-		c.links[a*c.stride+a] /= 2
+	if !c.Graph.Directed { // a link inside a group was counted at both ends
+		for a := range c.slots {
+			c.links[a*c.stride+a] /= 2
+		}
 	}
 	c.cache.valid = false
 }

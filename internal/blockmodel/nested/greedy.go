@@ -35,7 +35,8 @@ func (c *Chain) agglomerate(ctx context.Context, l int) (stages []stage, best in
 	c.pushRoot()
 	for lv := c.levels[l]; ; {
 		if lv.groupCount() <= MaxGroups {
-			if stages = append(stages, stage{slices.Clone(lv.groupOf), lv.groupCount(), c.Energy()}); stages[len(stages)-1].energy < stages[best].energy {
+			stages = append(stages, stage{slices.Clone(lv.groupOf), lv.groupCount(), c.Energy()})
+			if stages[len(stages)-1].energy < stages[best].energy {
 				best = len(stages) - 1
 			}
 		}
@@ -113,7 +114,8 @@ func (c *Chain) mergeBest(ctx context.Context, l int, force bool) (merged int, e
 			}
 		}
 		if to, delta := c.bestTarget(l, c.tallyGroup(l, from), from, candidates[:]); to >= 0 {
-			if merges = append(merges, merge{from, to, delta}); delta < -minGain {
+			merges = append(merges, merge{from, to, delta})
+			if delta < -minGain {
 				gains++
 			}
 		}
@@ -170,9 +172,12 @@ func (c *Chain) refine(ctx context.Context, l int) error {
 
 // mostLinked returns the group that has most links with the tallied item, or -1 if the item cannot join any such.
 func (c *Chain) mostLinked(lv *level) int32 {
+	if c.Graph.Bipartite() {
+		return -1
+	}
 	best, most := int32(-1), 0
 	for _, t := range lv.tally.groups {
-		if links := lv.tally.both(t); links > most && !c.Graph.Bipartite() {
+		if links := lv.tally.both(t); links > most {
 			best, most = t, links
 		}
 	}

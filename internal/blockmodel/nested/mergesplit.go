@@ -49,6 +49,12 @@ func (c *Chain) partnerProbability(l int, r, s int32) float64 {
 // mergeSplit picks an item, and a second one from its group or from a similar
 // group. It proposes to split the group between the two by sequential allocation (Dahl
 // and Newcomb, 2022, https://doi.org/10.1080/00949655.2021.1998502), or to merge both groups.
+//
+// The acceptance ratio of splitting s off r, and the inverse of that of merging them, is
+//
+//	exp(-ΔH) P(partner s | r) (n_r + n_s) / (n_s P(parent of s) P(allocation)).
+//
+// The test is ln u < ln ratio. threshold starts as ln u, and takes in each term once it is known.
 func (c *Chain) mergeSplit(l int) {
 	lv, i := c.levels[l], c.randomItem(l)
 	r := lv.groupOf[i]

@@ -84,7 +84,10 @@ func (c *Chain) totalsDelta(l int, r, other int32, after totals) float64 {
 		return 0
 	}
 	delta := c.groupEnergy(l, after) - c.groupEnergy(l, g.totals)
-	for dir := 0; dir < len(c.adjacency) && l > 0 && after.size != g.size; dir++ {
+	if l == 0 || after.size == g.size {
+		return delta // only above the nodes does a block's energy depend on its groups' sizes
+	}
+	for dir := range c.adjacency {
 		for _, block := range g.links[dir].cells {
 			if block.count != 0 && block.group != other {
 				n, links := lv.groups[block.group].size, int(block.count)
@@ -134,7 +137,8 @@ func (c *Chain) apply(items []int32) {
 		s, lv := &m.steps[k], c.levels[m.level+k]
 		lv.items[m.side] += s.items
 		opened := lv.groups[s.to].size == 0
-		if lv.groups[s.to].totals = s.target; s.from == s.to {
+		lv.groups[s.to].totals = s.target
+		if s.from == s.to {
 			return
 		}
 		lv.groups[s.from].totals = s.source

@@ -36,7 +36,9 @@ func Start(ctx context.Context, m *Model, random *rand.Rand) (*Chain, error) {
 	// that is a little finer, or an earlier local minimum.
 	for k, tried := best, 0; k >= 0; k-- {
 		stage := stages[k]
-		if k == best || stage.energy < stages[k+1].energy || stage.groups <= 2*groups && 5*stage.groups >= 6*tried {
+		// A little finer is up to twice the groups of the best so far, in steps of at least a fifth.
+		finer := stage.groups <= 2*groups && 5*stage.groups >= 6*tried
+		if k == best || stage.energy < stages[k+1].energy || finer {
 			if err := try(stage.label); err != nil {
 				return nil, err
 			}

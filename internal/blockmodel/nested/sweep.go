@@ -176,15 +176,16 @@ func (c *Chain) moveItem(l int, item int32) {
 	items := []int32{item}
 	set := c.tallyItems(l, items)
 	c.plan(l, set, from, to)
-	// The move stands if the reverse proposal's probability exceeds needed.
+	// The move stands if the reverse proposal's probability exceeds needed = u exp(ΔH) P(forward proposal).
 	needed := math.Exp(c.delta() - c.random.ExpFloat64())
 	if opens {
 		needed *= newGroupShare * c.parentProbability(l, from, to)
 	} else if needed*uniformShare*(1-newGroupShare) < float64(len(lv.active[c.move.side])) {
+		// Otherwise even the uniform part of the proposal leaves needed at 1 or more, and the move fails.
 		needed *= (1 - newGroupShare) * c.proposalProbability(l, to)
 	}
 	switch {
-	case needed >= 1:
+	case needed >= 1: // rejected
 	case closes:
 		if newGroupShare*c.parentProbability(l, to, from) > needed {
 			c.apply(items)

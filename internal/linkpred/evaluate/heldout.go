@@ -36,9 +36,9 @@ func NewTestSet(g *graph.Graph, links, nonLinks []pairs.Pair) (*TestSet, error) 
 		}
 		slices.SortFunc(oriented, blockmodel.ComparePairs)
 		oriented = slices.Compact(oriented)
-		t.Linked += len(oriented)
+		distinct := len(oriented)
 		oriented = slices.DeleteFunc(oriented, func(p pairs.Pair) bool { return pairs.Linked(g, p) })
-		t.Linked -= len(oriented)
+		t.Linked += distinct - len(oriented)
 		return oriented
 	}
 	t.Links, t.NonLinks = clean(links), clean(nonLinks)

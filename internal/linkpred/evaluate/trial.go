@@ -129,8 +129,11 @@ func (m *trained) linkValue(row linkpred.Row) float64 {
 func (m *trained) rank(rows []linkpred.Row, links int) []ranked {
 	items := make([]ranked, len(rows))
 	for at, row := range rows {
-		if items[at] = (ranked{value: m.linkValue(row), links: 1}); at >= links {
-			items[at].links, items[at].nonLinks = 0, 1
+		items[at].value = m.linkValue(row)
+		if at < links {
+			items[at].links = 1
+		} else {
+			items[at].nonLinks = 1
 		}
 	}
 	return items

@@ -226,11 +226,12 @@ func (e *Evidence) fitRates(ctx context.Context, cells []tallied) (*Errors, erro
 
 func (m *Errors) logLikelihood(cells []tallied) (total float64) {
 	a, b := m.FalseNegative, m.FalsePositive
-	hit, miss, alarm, quiet := math.Log1p(-a), math.Log(a), math.Log(b), math.Log1p(-b)
+	// The log probabilities of one trial's four outcomes.
+	truePositive, falseNegative, falsePositive, trueNegative := math.Log1p(-a), math.Log(a), math.Log(b), math.Log1p(-b)
 	for _, c := range cells {
 		odds := m.Prior.at(m.implied(c.score))
-		link := odds + times(c.positives, hit) + times(c.trials-c.positives, miss)
-		nonLink := times(c.positives, alarm) + times(c.trials-c.positives, quiet)
+		link := odds + times(c.positives, truePositive) + times(c.trials-c.positives, falseNegative)
+		nonLink := times(c.positives, falsePositive) + times(c.trials-c.positives, trueNegative)
 		total += c.count * (logSum(link, nonLink) - logSum(odds, 0))
 	}
 	return total

@@ -85,7 +85,8 @@ func (m *Errors) implied(q float64) float64 {
 	return math.Log(above(q, m.found, m.Rounding) / above(1-q, m.missed, m.Rounding))
 }
 
-// above is a smooth max(x - floor, 0) that rises with x.
+// above is a smooth max(d, 0) of d = x - floor, which rises with x: (d + sqrt(d² + 4c)) / 2,
+// with c = rounding² floor min(x, floor). For d < 0 it takes the form that does not cancel.
 func above(x, floor, rounding float64) float64 {
 	difference, corner := x-floor, rounding*rounding*floor*min(x, floor)
 	root := math.Sqrt(difference*difference + 4*corner)

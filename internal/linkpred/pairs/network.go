@@ -99,8 +99,10 @@ func (n *Network) Edit(added, removed []Pair) *Network {
 		if e.Linked(p) == linked {
 			continue
 		}
-		if e.links--; linked {
-			e.links += 2
+		if linked {
+			e.links++
+		} else {
+			e.links--
 		}
 		e.Out.set(i, j, linked)
 		e.In.set(j, i, linked)

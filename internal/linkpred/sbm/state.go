@@ -23,7 +23,7 @@ func (m *model) State() linkpred.State {
 	s := m.Samples()
 	shape := []int32{stateVersion, int32(len(s.Chains)), int32(len(s.Chains[0])), int32(len(s.Chains[0][0]))}
 	return linkpred.State{
-		"shape": {Ints: shape}, "groups": {Shorts: slices.Concat(slices.Concat(s.Chains...)...)}, "mixing": {Doubles: []float64{s.Mixing}},
+		"shape": {Ints: shape}, "groups": {Shorts: slices.Concat(slices.Concat(s.Chains...)...)}, "mixing": {Doubles: []float64{s.ErrorScale}},
 	}
 }
 
@@ -40,7 +40,7 @@ func (m method) samples(state linkpred.State) (s blockmodel.Samples, err error) 
 		return s, fault.Invalidf(fault.InvalidLinkModel, "the %s model has %d partitions, and the limit is %d", m.name, draws, maxDraws)
 	}
 	partitions := slices.Collect(slices.Chunk(blockmodel.Partition(groups), int(shape[3])))
-	return blockmodel.Samples{Model: m.model, Chains: slices.Collect(slices.Chunk(partitions, int(shape[2]))), Mixing: mixing[0]}, nil
+	return blockmodel.Samples{Model: m.model, Chains: slices.Collect(slices.Chunk(partitions, int(shape[2]))), ErrorScale: mixing[0]}, nil
 }
 
 // maxDraws is far more partitions than sampling keeps. It bounds their list, which is made before its memory is asked for.

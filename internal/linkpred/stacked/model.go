@@ -156,7 +156,7 @@ func (m *model) logit(l *learner, b *features.Batch, at int, linked, seen bool, 
 
 func (m *model) candidates(node int32, count int, admit func(int32) bool) []int32 {
 	if g := m.Network.Graph; g.NodeCount+g.EdgeCount() > largeGraph {
-		count -= count / 3 // scores are less noisy here, so the lists foretell them better
+		count -= count / 3 // scores are less noisy here, so fewer candidates find the best
 	}
 	targets := m.describer.Candidates(node, count, admit)
 	for _, index := range m.hubs() {

@@ -68,7 +68,7 @@ func (s *searcher) search(links *pairs.Rows, origin, other int32) *ball {
 		row, skipped := links.Row(from.node), int32(-1)
 		degree := len(row)
 		if other >= 0 && (from.node == origin || from.node == other) {
-			skipped, degree = origin^other^from.node, degree-1
+			skipped, degree = origin^other^from.node, degree-1 // the one of the two that from is not
 		}
 		share := shareOf(degree)
 		if queue[at].chance *= share.root; degree > budget || from.distance == maxRadius {

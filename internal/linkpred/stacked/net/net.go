@@ -217,6 +217,7 @@ func (t *trainer) differentiate(batch []int) {
 		}
 		errors[b] = miss / float32(len(batch))
 		for u := range vec.Width {
+			// All ones for a positive input and else 0: the rectifier's derivative, without a branch.
 			active := uint32(-int32(math.Float32bits(hidden[u])) >> 31)
 			delta[u] = math.Float32frombits(math.Float32bits(errors[b]*output[u]) & active)
 		}
