@@ -25,16 +25,16 @@ type Statistic interface {
 	Compute(ctx context.Context, g *Graph, values []float64) error
 }
 
-// linear is a [Statistic] that keeps no memory and is too quick to need cancelling.
-type linear func(g *Graph, values []float64)
+// function is a [Statistic] that keeps no memory and is too quick to need cancelling.
+type function func(g *Graph, values []float64)
 
-func (f linear) Compute(_ context.Context, g *Graph, values []float64) error {
+func (f function) Compute(_ context.Context, g *Graph, values []float64) error {
 	f(g, values)
 	return nil
 }
 
-// stateless returns the constructor of a [linear] statistic.
-func stateless(f linear) func([]Row) Statistic { return func([]Row) Statistic { return f } }
+// stateless returns the constructor of a [function].
+func stateless(f function) func([]Row) Statistic { return func([]Row) Statistic { return f } }
 
 // zero constructs a statistic whose zero value is ready to use.
 func zero[T any, P interface {

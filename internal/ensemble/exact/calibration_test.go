@@ -32,7 +32,7 @@ type verdicts struct {
 
 func (v *verdicts) add(row *measure.Row) {
 	if v.kind = row.Kind; !math.IsNaN(row.P) {
-		v.tests, v.significant = v.tests+1, v.significant+float64(count(row.P <= 0.05))
+		v.tests, v.significant = v.tests+1, v.significant+float64(indicator(row.P <= 0.05))
 	}
 	// A count that is 0 in some samples is too skewed for so few of them to give its z.
 	if row.Low != 0 && !math.IsNaN(row.Z) {
@@ -64,7 +64,7 @@ func TestGraphsOfTheModelGiveNoFindings(t *testing.T) {
 					sweeps = preset
 				}
 				null, found := start(t, g, model, sweeps, index), false
-				lengthened += int(count(null.Sweeps > preset))
+				lengthened += int(indicator(null.Sweeps > preset))
 				for _, row := range analyze(t, null, calibrationSamples) {
 					if rows[row.Name] == nil {
 						rows[row.Name] = new(verdicts)
@@ -72,7 +72,7 @@ func TestGraphsOfTheModelGiveNoFindings(t *testing.T) {
 					rows[row.Name].add(&row)
 					found = found || row.AdjustedP <= 0.05
 				}
-				anyFinding += float64(count(found))
+				anyFinding += float64(indicator(found))
 			}
 			t.Logf("%.0f of %d graphs have an adjusted p-value of at most 0.05; %d had their runs lengthened", anyFinding, graphs, lengthened)
 			if tooOften(anyFinding, float64(graphs)) {

@@ -89,7 +89,7 @@ func (c *chain) drawVisit(anchor *member, rank int32) {
 	}
 	if c.layer == outgoing && rank >= 2 && !c.fixedLinks && c.below(8) == 0 {
 		// Only nodes with equal constraints, or a few that hold most of the weight, can need this move.
-		if a, b := rank-c.near(rank), rank-c.near(rank); a != b {
+		if a, b := rank-c.logUniform(rank), rank-c.logUniform(rank); a != b {
 			c.queue = append(c.queue, move{aroundTriangle, [3]int32{rank, a, b}})
 		}
 		return
@@ -99,7 +99,7 @@ func (c *chain) drawVisit(anchor *member, rank int32) {
 		share, partner := c.twoBelow(1<<16, rank+1) // the anchor may draw itself, which keeps the chain aperiodic
 		kind := withPartner
 		if share < int32(anchor.near) {
-			partner = rank - c.near(rank)
+			partner = rank - c.logUniform(rank)
 		} else if share < int32(anchor.near)+int32(anchor.linked) {
 			kind, partner = withSecondNeighbor, rank
 		}

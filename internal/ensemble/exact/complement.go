@@ -29,7 +29,7 @@ func denseSupport(g *graph.Graph, spec *canonical.Spec) *support {
 		if receives {
 			s.targets = append(s.targets, int32(i))
 		}
-		loops += int(count(sends && receives))
+		loops += int(indicator(sends && receives))
 	}
 	pairs := int64(len(s.sources))*int64(len(s.targets)) - int64(loops)
 	if !spec.Directed && !spec.Bipartite {
@@ -49,8 +49,8 @@ func (s *support) targetsOf(k int, spec *canonical.Spec) []int32 {
 	return s.targets[k:]
 }
 
-// eachGap is [eachLink] for the complement of g.
-func (s *support) eachGap(g *graph.Graph, spec *canonical.Spec, visit func(l layer, i, j int32, weight int64)) {
+// eachComplementLink is [eachLink] for the complement of g.
+func (s *support) eachComplementLink(g *graph.Graph, spec *canonical.Spec, visit func(l layer, i, j int32, weight int64)) {
 	for k, i := range s.sources {
 		for _, j := range s.targetsOf(k, spec) {
 			switch {

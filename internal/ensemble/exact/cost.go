@@ -37,7 +37,7 @@ func (c *Chains) Cost() cost.Estimate {
 // SetUpCost gives the time of [Chains.Tune] if it does not lengthen the runs and of
 // [Chains.Start], and the memory that they hold on so many threads.
 func (c *Chains) SetUpCost(threads int) cost.Estimate {
-	const bytesPerNode, bytesPerEdge = 8 * (features + 1), 32
+	const bytesPerNode, bytesPerEdge = 8 * (featureCount + 1), 32
 	one := c.Cost()
 	one.Seconds *= float64(2*c.trials() + 1)
 	one.Memory = 64*one.Nodes + int64(min(threads, c.trials()))*(one.Memory+bytesPerNode*one.Nodes+bytesPerEdge*one.Edges)

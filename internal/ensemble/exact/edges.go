@@ -57,7 +57,7 @@ func (c *chain) appendLayer(edges *ensemble.Edges, l layer) {
 			if weights != nil {
 				weights[n] = float64(c.weights[int(r.start)+k])
 			}
-			n += int(count(slot.column > above))
+			n += int(indicator(slot.column > above))
 		}
 	}
 	if edges.Sources, edges.Targets = sources[:n], targets[:n]; weights != nil {

@@ -94,7 +94,8 @@ type Null struct {
 	// fit is nil unless the weights are real.
 	fit  *canonical.Fit
 	seed uint64
-	hub  *network
+	// hub is the graph from which every sample's run starts.
+	hub *network
 }
 
 // hubStream is the random stream of the run to the hub. Sample i has the stream i.

@@ -133,7 +133,7 @@ func TestOddSmallGraphsKeepTheConstraints(t *testing.T) {
 			var weights []byte
 			for _, pair := range s.pairs() {
 				linked := rng.Float64() < density && silent>>pair[0]&1 == 0 && deaf>>pair[1]&1 == 0
-				weights = append(weights, byte(count(linked))*byte(1+rng.IntN(heaviest)))
+				weights = append(weights, byte(indicator(linked))*byte(1+rng.IntN(heaviest)))
 			}
 			g := s.build(t, string(weights))
 			checkKept(t, model, g, draw(t, start(t, g, model, 5, 1), model, 0))

@@ -50,7 +50,7 @@ const (
 	linkCount
 	assortativity // the product of its ends' logarithms of size
 	logWeights
-	features
+	featureCount
 )
 
 const (
@@ -65,7 +65,7 @@ const (
 type trial struct {
 	// change is that of each feature in the second half of the run. squares adds up
 	// the squares of each node's part in it, which estimates its variance if there is no drift.
-	change, squares       [features]float64
+	change, squares       [featureCount]float64
 	linksKept, weightKept float64
 }
 
@@ -82,7 +82,7 @@ func (c *Chains) tryRuns(ctx context.Context, report progress.Func) (Mixing, err
 		}
 		return c.tryRun(ctx, k, report)
 	}, func(k int, t trial) error {
-		for f := range features {
+		for f := range featureCount {
 			sum.change[f], sum.squares[f] = sum.change[f]+t.change[f], sum.squares[f]+t.squares[f]
 		}
 		sum.linksKept, sum.weightKept = sum.linksKept+t.linksKept, sum.weightKept+t.weightKept
@@ -108,7 +108,7 @@ func (c *Chains) tryRuns(ctx context.Context, report progress.Func) (Mixing, err
 func (c *Chains) tryRun(ctx context.Context, k int, report progress.Func) (t trial, err error) {
 	run := c.startRun(newRandom(0, hubStream-1-uint64(k)))
 	// Each link counts at its smaller end, so that no hub's part outweighs all the others.
-	byNode, size := make([][features]float64, c.observed.NodeCount), make([]float64, c.observed.NodeCount)
+	byNode, size := make([][featureCount]float64, c.observed.NodeCount), make([]float64, c.observed.NodeCount)
 	for i := range size {
 		for _, l := range c.used {
 			size[i] += float64(c.sizes[l][i])
@@ -131,10 +131,10 @@ func (c *Chains) tryRun(ctx context.Context, k int, report progress.Func) (t tri
 			if size[j] < size[i] {
 				i, j = j, i
 			}
-			sums, kept := &byNode[i], float64(count(observed > 0))
+			sums, kept := &byNode[i], float64(indicator(observed > 0))
 			if run.weights != nil {
 				weight = edges.Weights[e]
-				sums[weightsKept] += sign * float64(count(weight == observed))
+				sums[weightsKept] += sign * float64(indicator(weight == observed))
 				sums[logWeights] += sign * math.Log(weight)
 			}
 			sums[linksKept] += sign * kept

@@ -42,15 +42,15 @@ func (r *random) round(x float32) int {
 	return int(x + float32(r.Uint64()>>48)*0x1p-16)
 }
 
-// odds returns true with the probability min(1, a / b).
-func (r *random) odds(a, b int64) bool { return a >= b || r.below(b) < a }
+// accept is the Metropolis-Hastings test: it returns true with the probability min(1, a / b).
+func (r *random) accept(a, b int64) bool { return a >= b || r.below(b) < a }
 
-// near returns a number from 1 to n whose logarithm is about uniform.
-func (r *random) near(n int32) int32 {
+// logUniform returns a number from 1 to n whose logarithm is about uniform.
+func (r *random) logUniform(n int32) int32 {
 	return 1 + int32(r.below(min(int64(n), 1<<r.below(int64(bits.Len32(uint32(n-1))+1)))))
 }
 
-func count(condition bool) int32 {
+func indicator(condition bool) int32 {
 	if condition {
 		return 1
 	}

@@ -41,10 +41,11 @@ func (n *Null) GivenLinks(ctx context.Context) (ensemble.Null, error) {
 	if n.fixedLength {
 		sweeps = n.Sweeps
 	}
-	for set := range 1 + count(n.spec.Reciprocal()) {
+	// In a reciprocal model set 0 holds the one-way links, and set 1 the reciprocated ones.
+	for set := range 1 + indicator(n.spec.Reciprocal()) {
 		in := graph.Input{Nodes: g.Nodes, Declared: n.model.Need().Shape, Weights: []float64{}}
 		for e := range g.Edges() {
-			if !n.spec.Reciprocal() || count(g.In.Weight(int(e.Source), int(e.Target)) > 0) == set {
+			if !n.spec.Reciprocal() || indicator(g.In.Weight(int(e.Source), int(e.Target)) > 0) == set {
 				in.Sources, in.Targets = append(in.Sources, uint32(e.Source)), append(in.Targets, uint32(e.Target))
 				in.Weights = append(in.Weights, r.units(e.Weight))
 			}

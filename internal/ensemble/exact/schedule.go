@@ -90,7 +90,7 @@ func newSchedule(g *graph.Graph, spec *canonical.Spec) *schedule {
 // eachStartingLink lists the links of a chain that is at the observed graph.
 func (s *schedule) eachStartingLink(g *graph.Graph, visit func(l layer, i, j int32, weight int64)) {
 	if s.support != nil {
-		s.support.eachGap(g, s.spec, visit)
+		s.support.eachComplementLink(g, s.spec, visit)
 	} else {
 		eachLink(g, s.spec, visit)
 	}

@@ -5,8 +5,8 @@ import (
 	"math/bits"
 )
 
-// A trade changes the rows of two nodes in one layer, and keeps the total of each
-// row and of each column (Strona et al., 2014, Nat. Commun. 5, 4114). Models differ
+// A trade changes the rows of two nodes in one layer, and keeps the total of each row and
+// of each column, as in Curveball (Strona et al., 2014, Nat. Commun. 5, 4114). Models differ
 // only in the steps that it makes. Each step is reversible for the uniform law, and
 // their number depends only on what no step changes, so the trade is reversible too.
 //
@@ -21,7 +21,8 @@ type trade struct {
 	anchor, partner party
 	// own lists the partner's slots in whose columns the anchor holds nothing, and shared those where it has a like link.
 	own, shared []int32
-	taken       [64]int32
+	// taken lists the anchor's slots that exchangeSome has found for up to 64 of the partner's.
+	taken [64]int32
 }
 
 // A holding says what a node has in a column.
@@ -93,7 +94,7 @@ func (t *trade) setPartner(node int32) {
 	own, n := t.own[:cap(t.own)], int32(0)
 	for k, s := range t.slots[start:p.row.end] {
 		marks[s.column], own[n] = mark{start + int32(k), stamp}, start+int32(k)
-		n += count(anchorMarks[s.column].tag < anchorStamp)
+		n += indicator(anchorMarks[s.column].tag < anchorStamp)
 	}
 	t.own = own[:n]
 }
@@ -106,7 +107,7 @@ func (t *trade) exchangeLinks() {
 		h, n := inRival+holding(k), int32(0)
 		for s := t.partner.row.start; s < t.partner.row.end; s++ {
 			t.own[:n+1][n] = s
-			n += count(t.anchor.holds(t.slots[s].column) == h)
+			n += indicator(t.anchor.holds(t.slots[s].column) == h)
 		}
 		t.exchangeSome(t.own[:n], h)
 	}
@@ -137,7 +138,7 @@ func (t *trade) exchangeSome(offered []int32, h holding) {
 		wanted, found := int32(bits.OnesCount64(chosen)), int32(0)
 		for marks, stamp := i.marks, i.stamp; found < wanted && left > 0; left-- {
 			t.taken[found&63] = next
-			found += count(min(marks[slots[next].column].tag-stamp, nothing) == h)
+			found += indicator(min(marks[slots[next].column].tag-stamp, nothing) == h)
 			if next++; next == end {
 				next = start
 			}

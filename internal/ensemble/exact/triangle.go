@@ -38,7 +38,7 @@ func (c *chain) shiftTriangle(nodes [3]int32) {
 		return
 	}
 	// A link made or broken at a node must be offset by its other link in the same direction.
-	made := func(weight, change int64) int32 { return count(weight+change > 0) - count(weight > 0) }
+	made := func(weight, change int64) int32 { return indicator(weight+change > 0) - indicator(weight > 0) }
 	for k := range nodes {
 		previous := (k + 2) % 3
 		out, in := made(forward[k], -e)+made(backward[previous], e), made(backward[k], e)+made(forward[previous], -e)

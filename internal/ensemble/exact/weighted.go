@@ -61,7 +61,7 @@ func (t *trade) keepDegrees() {
 		return
 	}
 	// Exchanges fail more often where most columns are shared, so they get at least half of the steps.
-	exchanges := max(own, shared) * count(own > 0)
+	exchanges := max(own, shared) * indicator(own > 0)
 	for range own + shared {
 		x, y := t.twoBelow(shared+exchanges, j.row.len())
 		if x < shared {
@@ -116,12 +116,13 @@ func (t *trade) shiftWeights(steps int32) {
 		}
 		ic, jd, back := t.weights[s], t.weights[u], min(jc, id)
 		e := t.below(min(ic, jd)+back) - back
-		e += int64(count(e >= 0))
+		e += int64(indicator(e >= 0)) // never 0
 		ic, jd, jc, id = ic-e, jd-e, jc+e, id+e
-		ways := count(ic > 0 && jd > 0) + count(jc > 0 && id > 0)
-		newI := di - count(id != e) - count(ic == 0) + count(id > 0)
-		newJ := dj - count(jc != e) - count(jd == 0) + count(jc > 0)
-		if !t.odds(int64(ways)*int64(di)*int64(dj), int64(1+count(back > 0))*int64(newI)*int64(newJ)) {
+		// ways counts the choices of two columns that undo the step, and newI and newJ are the rows' lengths after it.
+		ways := indicator(ic > 0 && jd > 0) + indicator(jc > 0 && id > 0)
+		newI := di - indicator(id != e) - indicator(ic == 0) + indicator(id > 0)
+		newJ := dj - indicator(jc != e) - indicator(jd == 0) + indicator(jc > 0)
+		if !t.accept(int64(ways)*int64(di)*int64(dj), int64(1+indicator(back > 0))*int64(newI)*int64(newJ)) {
 			continue
 		}
 		t.set(i, inLayer, c, ic)
@@ -181,7 +182,7 @@ func (t *trade) passLinks(steps int32) {
 			continue
 		}
 		if !pivots[inLayer].allows(sign*given) || !pivots[inRival].allows(-sign*returned) ||
-			!t.odds(int64(giver.row.len()), int64(taker.row.len())+1) {
+			!t.accept(int64(giver.row.len()), int64(taker.row.len())+1) {
 			continue
 		}
 		pivots[inLayer].offset(sign * given)

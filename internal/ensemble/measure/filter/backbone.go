@@ -84,14 +84,14 @@ func (b *backbone) Run(ctx context.Context, report progress.Func, emit func([]Li
 	for e := range b.g.Edges() {
 		links = append(links, Link{Source: e.Source, Target: e.Target, Observed: e.Weight})
 	}
-	v, err := b.judge(ctx, &links, report)
+	v, err := b.testAll(ctx, &links, report)
 	if err != nil {
 		return Result{}, err
 	}
 	keep := func(_ context.Context, part int) (kept []Link, _ error) {
 		for _, l := range batchOf(links, part) {
 			if b.All || v.passes(l.P) {
-				kept = append(kept, v.judge(l))
+				kept = append(kept, v.annotate(l))
 			}
 		}
 		return kept, nil
@@ -99,9 +99,9 @@ func (b *backbone) Run(ctx context.Context, report progress.Func, emit func([]Li
 	return v.Result, parallel.Ordered(ctx, batches(links), keep, func(_ int, kept []Link) error { return emit(kept) })
 }
 
-// judge tests the links, to which it adds any gaps. The disparity filter costs
+// testAll tests the links, to which it adds any gaps. The disparity filter costs
 // little, so a model's result also says what that would keep.
-func (b *backbone) judge(ctx context.Context, links *[]Link, report progress.Func) (*verdicts, error) {
+func (b *backbone) testAll(ctx context.Context, links *[]Link, report progress.Func) (*adjustment, error) {
 	alphas, ends := b.alphas(1), 2*int64(len(*links))
 	most := slices.Max(alphas)
 	if b.All && b.fit == nil {

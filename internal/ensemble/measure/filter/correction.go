@@ -71,16 +71,16 @@ func choices(ties []tie, tests int64, alphas []float64, disparity bool) (all []C
 	return all
 }
 
-// verdicts holds the adjusted value of each p-value that may be listed.
-type verdicts struct {
+// adjustment holds the adjusted value of each p-value that may be listed.
+type adjustment struct {
 	Result
 	ties []tie
 }
 
 // correct adjusts the p-values of some of the tests. All others must be above the last of alphas.
-func (s Settings) correct(ties []tie, tests, candidates int64, alphas []float64, disparity bool) *verdicts {
+func (s Settings) correct(ties []tie, tests, candidates int64, alphas []float64, disparity bool) *adjustment {
 	summary := Summary{Alpha: s.alpha(), Tests: tests, Candidates: candidates}
-	v := &verdicts{Result{summary, alphas, choices(ties, tests, alphas, disparity)}, ties}
+	v := &adjustment{Result{summary, alphas, choices(ties, tests, alphas, disparity)}, ties}
 	s.Correction.adjust(ties, tests)
 	for _, t := range ties {
 		if t.adjusted <= v.Alpha {
@@ -90,10 +90,10 @@ func (s Settings) correct(ties []tie, tests, candidates int64, alphas []float64,
 	return v
 }
 
-func (v *verdicts) passes(p float64) bool { return v.Significant > 0 && p <= v.Threshold }
+func (v *adjustment) passes(p float64) bool { return v.Significant > 0 && p <= v.Threshold }
 
-// judge completes a link whose p-value is among the ties.
-func (v *verdicts) judge(l Link) Link {
+// annotate completes a link whose p-value is among the ties.
+func (v *adjustment) annotate(l Link) Link {
 	at, _ := slices.BinarySearchFunc(v.ties, l.P, func(t tie, p float64) int { return cmp.Compare(t.p, p) })
 	l.Adjusted, l.Significant = v.ties[at].adjusted, v.passes(l.P)
 	return l

@@ -44,7 +44,7 @@ func TestCorrections(t *testing.T) {
 			t.Errorf("%s: kept %d, want %d", c.name, v.Significant, c.kept)
 		}
 		for i, p := range c.p {
-			if l := v.judge(Link{P: p}); !nearTail(l.Adjusted, c.adjusted[i], 1e-14) || l.Significant != (c.adjusted[i] <= .05) {
+			if l := v.annotate(Link{P: p}); !nearTail(l.Adjusted, c.adjusted[i], 1e-14) || l.Significant != (c.adjusted[i] <= .05) {
 				t.Errorf("%s: got %+v, want the adjusted value %v", c.name, l, c.adjusted[i])
 			}
 		}

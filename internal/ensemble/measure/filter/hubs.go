@@ -46,6 +46,7 @@ func (p *projection) chooseHubs(others []int32) (work float64) {
 	best, work := 0, wedges
 	for count := 1; count <= len(largest); count++ {
 		wedges -= p.wedgesAt(largest[count-1])
+		// Grouping is tried only for powers of two, and for all the hubs.
 		if bits.OnesCount(uint(count)) > 1 && count < len(largest) || work-wedges < wedgesPerNode*float64(len(p.order)) {
 			continue
 		}

@@ -3,12 +3,12 @@ package filter
 import "gonum.org/v1/gonum/floats"
 
 const (
-	// slight is the share of a tail that one dropped term may be. A term on the low
-	// side of a law is dropped if it is below slight itself: low counts make the
+	// negligible is the share of a tail that one dropped term may be. A term on the low
+	// side of a law is dropped if it is below negligible itself: low counts make the
 	// upper tails less likely, so their share of any of those is smaller still.
-	slight = 1e-19
+	negligible = 1e-19
 	// Terms on the high side are dropped below a floor, which is first usualFloor and never below lowestFloor.
-	usualFloor, lowestFloor = 1e-10 * slight, 1e-300
+	usualFloor, lowestFloor = 1e-10 * negligible, 1e-300
 )
 
 // trials is a number of independent events that have one probability.
@@ -44,8 +44,8 @@ type poissonBinomial struct {
 // O(top × the sum of min(n, top)). The result lasts until the next call.
 func (d *poissonBinomial) tails(groups []trials, top int) []float64 {
 	// Dropping terms only lowers a tail, so a first answer says what floor is safe.
-	if d.add(groups, top, usualFloor); d.sum.beyond*slight < usualFloor {
-		d.add(groups, top, max(d.sum.beyond*slight, lowestFloor))
+	if d.add(groups, top, usualFloor); d.sum.beyond*negligible < usualFloor {
+		d.add(groups, top, max(d.sum.beyond*negligible, lowestFloor))
 	}
 	d.next.reset(top + 1)
 	tails, tail := d.next.mass, d.sum.beyond
@@ -85,11 +85,11 @@ func (w *window) binomial(t trials, top int, floor float64) {
 	}
 	set(mode, 1)
 	low, high := mode, mode
-	for term := 1.0; low > 0 && term > slight; low-- {
+	for term := 1.0; low > 0 && term > negligible; low-- {
 		term *= float64(low) / (float64(t.n-low+1) * odds)
 		set(low-1, term)
 	}
-	for term := 1.0; high < t.n && term > floor && term > slight*w.beyond; high++ {
+	for term := 1.0; high < t.n && term > floor && term > negligible*w.beyond; high++ {
 		term *= float64(t.n-high) * odds / float64(high+1)
 		set(high+1, term)
 	}
@@ -124,7 +124,7 @@ func (d *poissonBinomial) convolve() {
 		from := sum.mass[sum.from:min(sum.to, top-k)]
 		floats.AddScaled(next.mass[sum.from+k:][:len(from)], term.mass[k], from)
 	}
-	for next.from < next.to && next.mass[next.from] < slight {
+	for next.from < next.to && next.mass[next.from] < negligible {
 		next.from++
 	}
 	for next.from < next.to && next.mass[next.to-1] < d.floor {

@@ -182,7 +182,7 @@ func (t *tester) add(b int32, shared int, pairs int64) {
 }
 
 // test finds the p-values of every class, and corrects them.
-func (p *projection) test(ctx context.Context, report progress.Func) (*verdicts, error) {
+func (p *projection) test(ctx context.Context, report progress.Func) (*adjustment, error) {
 	p.reach, p.cells = canonical.Columns[trials](len(p.own), len(p.other)), make([][]cell, len(p.own))
 	if err := parallel.For(ctx, len(p.own), func(_, a int) error {
 		for c, other := range p.other {

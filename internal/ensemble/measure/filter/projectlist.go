@@ -12,7 +12,7 @@ import (
 )
 
 // list passes on the pairs that are significant, or all that have a common neighbour.
-func (p *projection) list(ctx context.Context, v *verdicts, report progress.Func, emit func([]Link) error) error {
+func (p *projection) list(ctx context.Context, v *adjustment, report progress.Func, emit func([]Link) error) error {
 	blocks := p.blocks(p.narrow(v))
 	overlaps := sync.Pool{New: func() any { return newOverlap(p.g.NodeCount) }}
 	find := func(_ context.Context, block int) (links []Link, _ error) {
@@ -31,7 +31,7 @@ func (p *projection) list(ctx context.Context, v *verdicts, report progress.Func
 
 // narrow drops the p-values that are not to be listed, and returns the nodes, in
 // order, whose classes have any left.
-func (p *projection) narrow(v *verdicts) (nodes []int32) {
+func (p *projection) narrow(v *adjustment) (nodes []int32) {
 	p.least = slices.Repeat([]int32{math.MaxInt32}, len(p.cells))
 	for a, row := range p.cells {
 		for offset := range row {
@@ -80,7 +80,7 @@ func (p *projection) rowsToList(i int32, scratch *[]int32) (rows []int32, withHu
 	return p.withoutHubs(i, scratch), false
 }
 
-func (p *projection) appendLinks(links []Link, i int32, o *overlap, v *verdicts) []Link {
+func (p *projection) appendLinks(links []Link, i int32, o *overlap, v *adjustment) []Link {
 	from := len(links)
 	rows, withHubs := p.rowsToList(i, &o.rows)
 	for _, j := range o.count(i, rows, &p.g.Out) {
@@ -92,7 +92,7 @@ func (p *projection) appendLinks(links []Link, i int32, o *overlap, v *verdicts)
 		if len(c.outcomes) > 0 && shared >= c.outcomes[0].shared {
 			at, _ := slices.BinarySearchFunc(c.outcomes, shared, func(o outcome, shared int32) int { return int(o.shared - shared) })
 			link := Link{Source: i, Target: j, Observed: float64(shared), Expected: c.expected, P: c.outcomes[at].p}
-			links = append(links, v.judge(link))
+			links = append(links, v.annotate(link))
 		}
 	}
 	slices.SortFunc(links[from:], func(a, b Link) int { return cmp.Compare(a.Target, b.Target) })
