@@ -62,7 +62,7 @@ func newService(server *serve.Server, supervisor *supervisor) *service {
 	return s
 }
 
-// digest stands for a text that need not be read back.
+// digest returns a short hash of a text that is compared, but never read back.
 func digest(text string) string {
 	sum := sha256.Sum256([]byte(text))
 	return hex.EncodeToString(sum[:16])

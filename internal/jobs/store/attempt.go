@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"slices"
 )
@@ -38,9 +39,7 @@ func (a *Attempt) Write(data []byte) (int, error) { return a.blob.Write(data) }
 func (a *Attempt) EndCall(failure *Failure) {
 	o := &a.outcome
 	if failure != nil {
-		if o.Failed = append(o.Failed, o.Calls.From+len(o.Sizes)); o.Failure == nil {
-			o.Failure = failure
-		}
+		o.Failed, o.Failure = append(o.Failed, o.Calls.From+len(o.Sizes)), cmp.Or(o.Failure, failure)
 	}
 	o.Sizes, a.written = append(o.Sizes, a.blob.written.Size-a.written), a.blob.written.Size
 }
@@ -76,6 +75,8 @@ func (s *Store) ReleaseAttempts(ctx context.Context, failed *Store) error {
 	return nil
 }
 
+// closeAttempt logs the release of an attempt that the ledger shows as started, or in any
+// case if open is set, and purges the blobs that no result can point to.
 func (s *Store) closeAttempt(ctx context.Context, o event, open bool) error {
 	s.ledger.view(o.Job, func(e *entry) {
 		_, started := e.attempts[o.Attempt]

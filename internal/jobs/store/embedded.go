@@ -74,7 +74,7 @@ func tryWriting(dir string) error {
 	return os.WriteFile(name, make([]byte, logReserve), 0o600)
 }
 
-// diskError marks a lack of room as passing.
+// diskError marks a lack of room as [ErrUnavailable], so that opening is tried again.
 func diskError(err error) error {
 	if errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) || errors.Is(err, syscall.EFBIG) {
 		return fmt.Errorf("%w: its disk is full: %w", ErrUnavailable, err)

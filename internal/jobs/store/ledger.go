@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"slices"
 	"sync"
 	"time"
@@ -110,9 +111,7 @@ func (e *entry) end(ev event, at time.Time) {
 		e.results[call] = span
 		e.EndedCalls++
 		if slices.Contains(ev.Failed, call) {
-			if e.Failed++; e.Failure == nil {
-				e.Failure = ev.Failure
-			}
+			e.Failed, e.Failure = e.Failed+1, cmp.Or(e.Failure, ev.Failure)
 		}
 	}
 	if e.EndedCalls == e.Calls {

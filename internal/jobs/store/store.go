@@ -67,7 +67,7 @@ type Store struct {
 	running sync.WaitGroup
 	// attempts maps the id of each attempt that is open here to its first event.
 	attempts sync.Map
-	// unrecorded has the ids of the jobs that are purged here.
+	// unrecorded has the ids of the jobs that were deleted here while the log had no room to say so.
 	unrecorded sync.Map
 	// unanswered is the prefix of a stream that did not take a write, until it is checked.
 	unanswered atomic.Pointer[string]

@@ -108,18 +108,13 @@ func (w *Worker) attempt(part store.Part, need store.Need, s slot, report func(p
 	requests, spread := w.store.NewReader(ctx), false
 	for _, single := range part.Split() {
 		out := &results{attempt: attempt, report: report}
-		var c *call
 		if need.Lost >= w.attempts {
 			err = workerLost(need.Lost)
-		} else if c, err = w.admit(ctx, single, requests); err == nil {
-			s.settle()
-			ctx := cost.WithRefiner(ctx, w.refiner(c))
-			if spread = c.work.Tasks != nil && part.Calls.Len() == 1; spread {
-				err = w.runAsRoot(ctx, single, c, need, s, out.send)
-			} else {
-				err = w.server.Run(ctx, c.method, c.work, out.send, nil)
-			}
-			c.ticket.Release()
+		} else if c, refusal := w.admit(ctx, single, requests); refusal != nil {
+			err = refusal
+		} else {
+			spread = c.work.Tasks != nil && part.Calls.Len() == 1
+			err = w.runCall(ctx, single, c, spread, need, s, out.send)
 		}
 		if ctx.Err() != nil {
 			return ctx.Err()
@@ -141,8 +136,14 @@ func (w *Worker) attempt(part store.Part, need store.Need, s slot, report func(p
 	return nil
 }
 
-// runAsRoot runs a call whose tasks go to the queue.
-func (w *Worker) runAsRoot(ctx context.Context, single store.Part, c *call, need store.Need, s slot, send func(proto.Message) error) error {
+// runCall runs an admitted call and releases its ticket. With spread it is the root of tasks that go to the queue.
+func (w *Worker) runCall(ctx context.Context, single store.Part, c *call, spread bool, need store.Need, s slot, send func(proto.Message) error) error {
+	defer c.ticket.Release()
+	s.settle()
+	ctx = cost.WithRefiner(ctx, w.refiner(c))
+	if !spread {
+		return w.server.Run(ctx, c.method, c.work, send, nil)
+	}
 	// A root mostly waits, so the next job may start and share the workers with
 	// it. The calls of a batch gain nothing by sharing with each other.
 	if need.Calls == 1 && w.spareRoots.TryAcquire(1) {
