@@ -3,7 +3,6 @@ package ensemblerpc
 import (
 	"context"
 	"errors"
-	"math"
 
 	"github.com/graphodds/graphodds/internal/ensemble/canonical"
 	"github.com/graphodds/graphodds/internal/fault"
@@ -31,11 +30,8 @@ func planDescribe(request *ensemblev1.DescribeRequest) (describePlan, error) {
 			reason := d.objection(model)
 			chunk.Models = append(chunk.Models, &ensemblev1.ModelUse{Model: ensemblev1.Model(model), Applies: reason == "", Reason: reason})
 		}
-		summary := &ensemblev1.DescribeSummary{Graph: rpc.GraphSummary(d.graph), SecondSideNodes: uint32(d.graph.SecondCount())}
-		for i := range d.graph.NodeCount {
-			if d.graph.Out.Degree(i)+d.graph.In.Degree(i) == 0 {
-				summary.IsolatedNodes++
-			}
+		summary := &ensemblev1.DescribeSummary{
+			Graph: rpc.OutlineSummary(d.graph), SecondSideNodes: uint32(d.graph.SecondCount()), IsolatedNodes: uint32(d.isolated),
 		}
 		return summary, stream.Send(chunk)
 	}
@@ -44,27 +40,34 @@ func planDescribe(request *ensemblev1.DescribeRequest) (describePlan, error) {
 
 // description is a graph taken as it declares itself, with its weights if they can be used.
 type description struct {
-	graph *graph.Graph
+	graph    *graph.Outline
+	isolated int
 	// weightFault is why weights that the input has cannot be used.
 	weightFault *fault.Error
 	fractional  bool
 }
 
 func describe(ctx context.Context, in graph.Input) (d description, err error) {
+	countIsolated := func(graph.Nodes) func(*graph.Rows) {
+		d.isolated = 0
+		return func(rows *graph.Rows) {
+			for i := range rows.Len() {
+				if rows.Out.Degree(i)+rows.In.Degree(i) == 0 {
+					d.isolated++
+				}
+			}
+		}
+	}
 	if in.Weights != nil {
-		d.graph, err = graph.Build(ctx, in, graph.Need{Weights: graph.RealWeights})
+		d.graph, err = graph.Scan(ctx, in, graph.Need{Weights: graph.RealWeights}, countIsolated)
 		d.weightFault, _ = errors.AsType[*fault.Error](err)
 	}
 	if d.graph == nil {
 		// An error that is not about the weights comes up again.
-		d.graph, err = graph.Build(ctx, in, graph.Need{Weights: graph.IgnoreWeights})
+		d.graph, err = graph.Scan(ctx, in, graph.Need{Weights: graph.IgnoreWeights}, countIsolated)
 		return d, err
 	}
-	if in.WeightScale == 0 { // integer models round scaled weights
-		for _, weight := range d.graph.Out.Weights {
-			d.fractional = d.fractional || weight != math.Trunc(weight)
-		}
-	}
+	d.fractional = d.graph.Summary.Fractional && in.WeightScale == 0 // integer models round scaled weights
 	return d, nil
 }
 

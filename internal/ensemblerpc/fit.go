@@ -31,7 +31,12 @@ func planFit(request *ensemblev1.FitRequest) (fitPlan, error) {
 	if err := readStart(request, &src.settings); err != nil {
 		return fitPlan{}, err
 	}
-	estimate, load := src.cost, src.load
+	estimate := src.cost
+	load := func(ctx context.Context, report progress.Func) (*loaded, error) {
+		in := *src.input
+		src.input, request.Graph = nil, nil // so that the solver can have the edges' memory
+		return src.fitInput(ctx, in, report)
+	}
 	var balanced []*ensemblev1.Rescaling
 	if request.GetSequences() != nil {
 		constraints, err := readSequences(request, src.model)

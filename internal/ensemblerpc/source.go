@@ -110,6 +110,9 @@ func (s *source) load(ctx context.Context, report progress.Func) (e *loaded, err
 	if s.input == nil {
 		return e, nil
 	}
+	if s.use == withoutGraph {
+		return s.fitInput(ctx, *s.input, report)
+	}
 	report.Report(progress.Event{Phase: "build"})
 	g, err := graph.Build(ctx, *s.input, s.model.Need())
 	if err != nil {
@@ -121,11 +124,19 @@ func (s *source) load(ctx context.Context, report progress.Func) (e *loaded, err
 		e.taken.Nodes = uint32(s.fit.NodeCount)
 		return e, err
 	}
-	if s.use == withGraph { // otherwise its memory can be reused while solving
-		e.graph = g
-	}
+	e.graph = g
 	e.fit, err = solve.Graph(ctx, g, s.model, s.settings, report)
 	return e, err
+}
+
+// fitInput fits a graph that is not needed afterwards.
+func (s *source) fitInput(ctx context.Context, in graph.Input, report progress.Func) (*loaded, error) {
+	report.Report(progress.Event{Phase: "build"})
+	fit, outline, err := solve.Input(ctx, in, s.model, s.settings, report)
+	if err != nil {
+		return nil, err
+	}
+	return &loaded{fit: fit, taken: rpc.OutlineSummary(outline)}, nil
 }
 
 // renumber returns g on the nodes of a fit, matched by label. Those that g lacks are isolated.

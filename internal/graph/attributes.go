@@ -208,11 +208,14 @@ func (f *Features) rows(nodes int, given func(node int) int) (*Adjacency, int) {
 	for node := range nodes {
 		row := byNode[given(node)]
 		slices.SortStableFunc(row, func(a, b entry) int { return cmp.Compare(a.feature, b.feature) })
-		for _, e := range row {
-			matrix.Neighbors, matrix.Weights = append(matrix.Neighbors, e.feature), append(matrix.Weights, e.value)
+		for k, e := range row {
+			if k > 0 && e.feature == row[k-1].feature {
+				matrix.Weights[len(matrix.Weights)-1] += e.value
+			} else {
+				matrix.Neighbors, matrix.Weights = append(matrix.Neighbors, e.feature), append(matrix.Weights, e.value)
+			}
 		}
 		matrix.Offsets[node+1] = len(matrix.Neighbors)
 	}
-	matrix.mergeRepeats()
 	return matrix, count
 }

@@ -6,6 +6,7 @@ import (
 	"math"
 
 	"github.com/graphodds/graphodds/internal/fault"
+	"github.com/graphodds/graphodds/internal/parallel"
 )
 
 // Input is an edge list as it was given. [Build] reads it and never changes it.
@@ -80,12 +81,76 @@ type Need struct {
 
 // Build validates in and merges its edges in O(nodes + edges).
 func Build(ctx context.Context, in Input, need Need) (*Graph, error) {
-	use := need.Weights
+	l, err := newLinker(ctx, &in, need)
+	if err != nil {
+		return nil, err
+	}
+	g := l.graph
+	l.begin = func(entries int) func(*Rows) {
+		if g.Out = emptyRows(g.NodeCount, entries, l.need.Weights); g.Directed {
+			g.In = emptyRows(g.NodeCount, entries, l.need.Weights)
+		}
+		return func(rows *Rows) {
+			if g.Out.appendRows(&rows.Out); g.Directed {
+				g.In.appendRows(&rows.In)
+			}
+		}
+	}
+	if err := l.link(ctx); err != nil {
+		return nil, err
+	}
+	if !g.Directed {
+		g.In = g.Out
+	}
+	if l.need.Weights = need.Weights; in.RCA != 0 {
+		if err := g.keepAdvantaged(in.RCA, need.Weights); err != nil {
+			return nil, err
+		}
+		l.weights = g.finishWeights(g.Rows(), in.WeightScale, need.Weights)
+	}
+	if err := l.weights.conclude(g, in.WeightScale, l.need); err != nil {
+		return nil, err
+	}
+	return g, nil
+}
+
+// Scan is [Build] for a caller that reads each node's links once, and takes a seventh of
+// the memory. begin returns the function that gets all rows in order, and may not keep them.
+// It is called again if the rows must be made again.
+func Scan(ctx context.Context, in Input, need Need, begin func(Nodes) func(*Rows)) (*Outline, error) {
+	if in.RCA != 0 { // which links stay depends on all of them
+		g, err := Build(ctx, in, need)
+		if err != nil {
+			return nil, err
+		}
+		begin(g.Nodes)(g.Rows())
+		return g.Outline(), nil
+	}
+	l, err := newLinker(ctx, &in, need)
+	if err != nil {
+		return nil, err
+	}
+	l.begin = func(int) func(*Rows) { return begin(l.graph.Nodes) }
+	if err := l.link(ctx); err != nil {
+		return nil, err
+	}
+	if err := l.weights.conclude(l.graph, in.WeightScale, need); err != nil {
+		return nil, err
+	}
+	outline := l.graph.Outline()
+	if outline.Links, outline.HasWeights = l.kept, need.Weights != IgnoreWeights; !outline.Directed {
+		outline.Links /= 2
+	}
+	return outline, nil
+}
+
+// newLinker validates in, and settles the graph's nodes and shape.
+func newLinker(ctx context.Context, in *Input, need Need) (*linker, error) {
 	need, err := in.needForRCA(need)
 	if need.Shape == Bipartite && !in.Bipartite() {
 		in.Second = in.PossibleSecond
 	}
-	if err := cmp.Or(err, in.ValidateEdges(), in.ValidateAttributes(), in.checkWeightsChosen(need)); err != nil {
+	if err := cmp.Or(err, in.validateEdges(ctx), in.ValidateAttributes(), in.checkWeightsChosen(need)); err != nil {
 		return nil, err
 	}
 	shape, err := in.shapeFor(need)
@@ -102,27 +167,34 @@ func Build(ctx context.Context, in Input, need Need) (*Graph, error) {
 		in.Second = nil
 	}
 	g.Nodes, g.Summary.SplitLabels = in.Nodes, len(split)
-	g.describeNodes(&in, split)
-	if err := g.link(ctx, &in, need.Weights); err != nil {
-		return nil, err
+	g.describeNodes(in, split)
+	l := &linker{in: in, graph: g, need: need}
+	if in.RCA == 0 {
+		l.scale = in.WeightScale
 	}
-	if need.Weights = use; in.RCA != 0 {
-		if err := g.keepAdvantaged(in.RCA, use); err != nil {
-			return nil, err
-		}
-	}
-	if err := g.finishWeights(in.WeightScale, need); err != nil {
-		return nil, err
-	}
-	return g, nil
+	return l, nil
 }
 
-// BuildMemory bounds the bytes that [Build] allocates, unless it must split labels
-// between two sides: a weighted matrix for each direction, and one for both.
-func BuildMemory(nodes, edges int64) int64 { return 32*nodes + 54*edges }
+// emptyRows returns a matrix with no rows yet, but room for them.
+func emptyRows(nodes, entries int, use WeightUse) Adjacency {
+	a := Adjacency{Offsets: make([]int, 1, nodes+1), Neighbors: make([]int32, 0, entries)}
+	if use != IgnoreWeights {
+		a.Weights = make([]float64, 0, entries)
+	}
+	return a
+}
+
+// sortingBytes is the memory for each edge that sorting may take without asking.
+const sortingBytes = 16
+
+// BuildMemory bounds the bytes that [Build] allocates, unless it must split labels between
+// two sides, or asks for more: a weighted entry at each end of each edge, and the sorting.
+func BuildMemory(nodes, edges int64) int64 { return 32*nodes + (24+sortingBytes)*edges }
 
 // ValidateEdges checks the nodes, edges and weights, as [Build] does.
-func (in *Input) ValidateEdges() error {
+func (in *Input) ValidateEdges() error { return in.validateEdges(context.Background()) }
+
+func (in *Input) validateEdges(ctx context.Context) error {
 	edges := len(in.Sources)
 	switch {
 	case len(in.Targets) != edges:
@@ -134,18 +206,26 @@ func (in *Input) ValidateEdges() error {
 	case !(in.WeightScale >= 0) || math.IsInf(in.WeightScale, 0):
 		return fault.Setting("graph.weight_scale", in.WeightScale, "a positive number")
 	}
-	if err := in.Validate(); err != nil {
+	if edges < chunkEdges {
+		ctx = parallel.WithThreads(ctx, 1)
+	}
+	checks := [...]func() error{in.Validate, in.checkEnds}
+	if err := parallel.For(ctx, len(checks), func(_, n int) error { return checks[n]() }); err != nil {
 		return err
 	}
+	for e, weight := range in.Weights {
+		if !(math.Abs(weight) <= math.MaxFloat64) {
+			return fault.Invalidf(fault.InvalidWeight, "%s has the weight %v, which is not a finite number", in.edgeName(e), weight)
+		}
+	}
+	return nil
+}
+
+func (in *Input) checkEnds() error {
 	for e, source := range in.Sources {
 		if end := max(source, in.Targets[e]); int64(end) >= int64(in.NodeCount) {
 			return fault.Invalidf(fault.IndexOutOfRange, "edge %d has the node index %d, but there are %d nodes", e, end, in.NodeCount).
 				With(fault.Value, end).With(fault.Limit, in.NodeCount-1)
-		}
-	}
-	for e, weight := range in.Weights {
-		if math.IsNaN(weight) || math.IsInf(weight, 0) {
-			return fault.Invalidf(fault.InvalidWeight, "%s has the weight %v, which is not a finite number", in.edgeName(e), weight)
 		}
 	}
 	return nil
@@ -169,51 +249,6 @@ func (in *Input) shapeFor(need Need) (Shape, error) {
 			"the graph is undirected, and %s is a model of directed graphs: use %s", need.Model, need.UndirectedModel)
 	}
 	return need.Shape, nil
-}
-
-// link fills Out and In. Sorting by target and then transposing is a radix
-// sort, which leaves repeats next to each other in the order given.
-func (g *Graph) link(ctx context.Context, in *Input, use WeightUse) error {
-	sorter := newRowSorter(g.NodeCount, len(in.Sources))
-	byTarget, err := g.groupByTarget(ctx, sorter, in, use)
-	if err != nil {
-		return err
-	}
-	if g.Out, err = sorter.transpose(ctx, byTarget, Adjacency{}); err != nil {
-		return err
-	}
-	g.Summary.Repeats = g.Out.mergeRepeats()
-	if g.In, err = sorter.transpose(ctx, g.Out, byTarget); err != nil || g.Directed {
-		return err
-	}
-	return g.symmetrize(ctx, in.Symmetrize)
-}
-
-// groupByTarget drops loops and zero weights, and lists each node's sources, unsorted.
-func (g *Graph) groupByTarget(ctx context.Context, sorter *rowSorter, in *Input, use WeightUse) (Adjacency, error) {
-	for e, target := range in.Targets {
-		switch weight := in.weight(e); {
-		case weight == 0:
-			g.Summary.ZeroWeights++
-		case target == in.Sources[e]:
-			g.Summary.SelfLoops++
-		case weight < 0 && use != IgnoreWeights:
-			return Adjacency{}, fault.Invalidf(fault.InvalidWeight,
-				"%s has the negative weight %v: only the binary models, which ignore weights, accept it", in.edgeName(e), weight)
-		case weight < 0:
-			g.Summary.NegativeWeights++
-			fallthrough
-		default:
-			sorter.count(target)
-		}
-	}
-	sorter.allocate(g.NodeCount, use != IgnoreWeights, Adjacency{})
-	for e, target := range in.Targets {
-		if weight := in.weight(e); weight != 0 && target != in.Sources[e] {
-			sorter.place(target, int32(in.Sources[e]), weight)
-		}
-	}
-	return sorter.finish(ctx)
 }
 
 func (in *Input) weight(e int) float64 {

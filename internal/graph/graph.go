@@ -33,6 +33,8 @@ type Summary struct {
 	Weighted bool
 	// TotalWeight adds the weights of the links kept, or counts them if weights are ignored.
 	TotalWeight float64
+	// Fractional says that some weight that is kept is not a whole number.
+	Fractional bool
 	// SelfLoops and ZeroWeights count the edges dropped.
 	SelfLoops, ZeroWeights int
 	// NegativeWeights counts the edges taken as links, weights being ignored, though theirs is negative.
@@ -48,6 +50,34 @@ type Summary struct {
 	// SplitLabels counts the labels of a bipartite edge list that name a node on each side.
 	SplitLabels int
 }
+
+// Outline is what is known of a graph apart from its rows.
+type Outline struct {
+	Nodes
+	Directed bool
+	Links    int
+	// HasWeights says that the links have weights, which are not ignored.
+	HasWeights bool
+	Summary    Summary
+}
+
+// Outline returns the outline of g.
+func (g *Graph) Outline() *Outline {
+	return &Outline{Nodes: g.Nodes, Directed: g.Directed, Links: g.EdgeCount(), HasWeights: g.Out.Weights != nil, Summary: g.Summary}
+}
+
+// Rows holds the links of some consecutive nodes of a [Graph]: row i is that of node First+i.
+type Rows struct {
+	First    int
+	Directed bool
+	Out, In  Adjacency
+}
+
+// Rows returns the rows of all nodes.
+func (g *Graph) Rows() *Rows { return &Rows{Directed: g.Directed, Out: g.Out, In: g.In} }
+
+// Len returns the number of rows.
+func (r *Rows) Len() int { return len(r.Out.Offsets) - 1 }
 
 // EdgeCount returns the number of links.
 func (g *Graph) EdgeCount() int {
@@ -65,12 +95,14 @@ type Edge struct {
 }
 
 // Edges yields every link once, by source and then by target.
-func (g *Graph) Edges() iter.Seq[Edge] {
+func (g *Graph) Edges() iter.Seq[Edge] { return g.edgesOf(g.Rows()) }
+
+func (g *Graph) edgesOf(rows *Rows) iter.Seq[Edge] {
 	return func(yield func(Edge) bool) {
-		for i := range g.NodeCount {
-			for at := g.Out.Offsets[i]; at < g.Out.Offsets[i+1]; at++ {
-				j := g.Out.Neighbors[at]
-				if g.IsPair(i, int(j)) && !yield(Edge{int32(i), j, g.Out.WeightAt(at)}) {
+		for row := range rows.Len() {
+			for at := rows.Out.Offsets[row]; at < rows.Out.Offsets[row+1]; at++ {
+				i, j := rows.First+row, rows.Out.Neighbors[at]
+				if g.IsPair(i, int(j)) && !yield(Edge{int32(i), j, rows.Out.WeightAt(at)}) {
 					return
 				}
 			}
@@ -139,20 +171,25 @@ type Dyad struct {
 }
 
 // Dyads yields the nodes linked with i in either direction, in order.
-func (g *Graph) Dyads(i int) iter.Seq[Dyad] {
+func (g *Graph) Dyads(i int) iter.Seq[Dyad] { return dyads(&g.Out, &g.In, i) }
+
+// Dyads is [Graph.Dyads] for row i.
+func (r *Rows) Dyads(i int) iter.Seq[Dyad] { return dyads(&r.Out, &r.In, i) }
+
+func dyads(leaving, arriving *Adjacency, i int) iter.Seq[Dyad] {
 	return func(yield func(Dyad) bool) {
-		out, outEnd := g.Out.Offsets[i], g.Out.Offsets[i+1]
-		in, inEnd := g.In.Offsets[i], g.In.Offsets[i+1]
+		out, outEnd := leaving.Offsets[i], leaving.Offsets[i+1]
+		in, inEnd := arriving.Offsets[i], arriving.Offsets[i+1]
 		for out < outEnd || in < inEnd {
-			leaves := out < outEnd && (in == inEnd || g.Out.Neighbors[out] <= g.In.Neighbors[in])
-			arrives := in < inEnd && (out == outEnd || g.In.Neighbors[in] <= g.Out.Neighbors[out])
+			leaves := out < outEnd && (in == inEnd || leaving.Neighbors[out] <= arriving.Neighbors[in])
+			arrives := in < inEnd && (out == outEnd || arriving.Neighbors[in] <= leaving.Neighbors[out])
 			var d Dyad
 			if leaves {
-				d.Neighbor, d.Out = g.Out.Neighbors[out], g.Out.WeightAt(out)
+				d.Neighbor, d.Out = leaving.Neighbors[out], leaving.WeightAt(out)
 				out++
 			}
 			if arrives {
-				d.Neighbor, d.In = g.In.Neighbors[in], g.In.WeightAt(in)
+				d.Neighbor, d.In = arriving.Neighbors[in], arriving.WeightAt(in)
 				in++
 			}
 			if !yield(d) {

@@ -79,19 +79,23 @@ func (n *Nodes) Validate() error {
 
 // hashesDiffer is a quick proof that no two nodes of one side share a label.
 func (n *Nodes) hashesDiffer() bool {
-	seeds, hashes := [2]maphash.Seed{maphash.MakeSeed(), maphash.MakeSeed()}, make([]uint64, len(n.Labels))
-	for i, label := range n.Labels {
-		hashes[i] = maphash.String(seeds[sideIndex(n.OnSecond(i))], label) | 1
-	}
-	table := make([]uint64, len(hashes)*3/2+1)
-	for _, hash := range hashes {
-		at, _ := bits.Mul64(hash, uint64(len(table)))
-		for ; table[at] != 0; at = (at + 1) % uint64(len(table)) {
-			if table[at] == hash {
-				return false
-			}
+	seeds, table := [2]maphash.Seed{maphash.MakeSeed(), maphash.MakeSeed()}, make([]uint64, len(n.Labels)*3/2+1)
+	// Hashing a batch first lets the cache misses of its look-ups overlap.
+	var batch [128]uint64
+	for from := 0; from < len(n.Labels); from += len(batch) {
+		hashes := batch[:min(len(batch), len(n.Labels)-from)]
+		for k := range hashes {
+			hashes[k] = maphash.String(seeds[sideIndex(n.OnSecond(from+k))], n.Labels[from+k]) | 1
 		}
-		table[at] = hash
+		for _, hash := range hashes {
+			at, _ := bits.Mul64(hash, uint64(len(table)))
+			for ; table[at] != 0; at = (at + 1) % uint64(len(table)) {
+				if table[at] == hash {
+					return false
+				}
+			}
+			table[at] = hash
+		}
 	}
 	return true
 }

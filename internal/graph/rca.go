@@ -83,5 +83,5 @@ func (a *Adjacency) filter(keep func(i int, j int32, weight float64) bool) {
 		}
 		start, a.Offsets[i+1] = end, kept
 	}
-	a.truncate(kept)
+	a.Neighbors, a.Weights = a.Neighbors[:kept], a.Weights[:kept]
 }

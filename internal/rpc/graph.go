@@ -128,14 +128,17 @@ func GraphKind(directed, bipartite bool) graphv1.Kind {
 }
 
 // GraphSummary says how the edges given became g.
-func GraphSummary(g *graph.Graph) *graphv1.GraphSummary {
+func GraphSummary(g *graph.Graph) *graphv1.GraphSummary { return OutlineSummary(g.Outline()) }
+
+// OutlineSummary is [GraphSummary] for a graph that was only scanned.
+func OutlineSummary(g *graph.Outline) *graphv1.GraphSummary {
 	s := g.Summary
 	return &graphv1.GraphSummary{
 		Nodes:           uint32(g.NodeCount),
-		Edges:           uint64(g.EdgeCount()),
+		Edges:           uint64(g.Links),
 		Kind:            GraphKind(g.Directed, g.Bipartite()),
 		Weighted:        s.Weighted,
-		WeightsIgnored:  s.Weighted && g.Out.Weights == nil,
+		WeightsIgnored:  s.Weighted && !g.HasWeights,
 		TotalWeight:     s.TotalWeight,
 		SelfLoops:       uint64(s.SelfLoops),
 		ZeroWeights:     uint64(s.ZeroWeights),

@@ -1,6 +1,7 @@
 package canonical
 
 import (
+	"context"
 	"math"
 
 	"github.com/graphodds/graphodds/internal/fault"
@@ -33,13 +34,32 @@ func (m Model) Need() graph.Need {
 
 // Observe measures the constraints of m on a graph built for m.Need().
 func (m Model) Observe(g *graph.Graph) *Constraints {
-	spec := m.Spec()
-	c := &Constraints{Model: m, Nodes: g.Nodes, Observed: Columns[float64](len(spec.Constraints), g.NodeCount)}
-	if spec.LinkTotal {
-		c.Links = float64(g.EdgeCount())
-	}
-	spec.observe(g, c.Observed)
+	c := &Constraints{Model: m}
+	c.observer(g.Nodes)(g.Rows())
 	return c
+}
+
+// ObserveInput is [Model.Observe] for a graph that is not built, and need never be held whole.
+func (m Model) ObserveInput(ctx context.Context, in graph.Input) (*Constraints, *graph.Outline, error) {
+	c := &Constraints{Model: m}
+	outline, err := graph.Scan(ctx, in, m.Need(), c.observer)
+	return c, outline, err
+}
+
+// observer resets c, and returns the function that measures it from a graph's rows.
+func (c *Constraints) observer(nodes graph.Nodes) func(*graph.Rows) {
+	spec := c.Model.Spec()
+	c.Nodes, c.Observed, c.Links = nodes, Columns[float64](len(spec.Constraints), nodes.NodeCount), 0
+	part := make([][]float64, len(c.Observed))
+	return func(rows *graph.Rows) {
+		if spec.LinkTotal { // only directed models have it
+			c.Links += float64(len(rows.Out.Neighbors))
+		}
+		for k, column := range c.Observed {
+			part[k] = column[rows.First:][:rows.Len()]
+		}
+		spec.observe(rows, part)
+	}
 }
 
 // Columns allocates count columns of n zeros.
@@ -52,10 +72,10 @@ func Columns[T any](count, n int) [][]T {
 }
 
 // rowTotals observes the degrees, the strengths or both, each out and then in if directed.
-func rowTotals(degrees, strengths bool) func(*graph.Graph, [][]float64) {
-	return func(g *graph.Graph, columns [][]float64) {
-		directions := []*graph.Adjacency{&g.Out, &g.In}
-		if !g.Directed {
+func rowTotals(degrees, strengths bool) func(*graph.Rows, [][]float64) {
+	return func(rows *graph.Rows, columns [][]float64) {
+		directions := []*graph.Adjacency{&rows.Out, &rows.In}
+		if !rows.Directed {
 			directions = directions[:1]
 		}
 		for d, a := range directions {
@@ -67,9 +87,11 @@ func rowTotals(degrees, strengths bool) func(*graph.Graph, [][]float64) {
 			if strengths {
 				column := columns[len(columns)-len(directions)+d]
 				for i := range column {
+					sum := 0.0
 					for _, weight := range a.Weights[a.Offsets[i]:a.Offsets[i+1]] {
-						column[i] += weight
+						sum += weight
 					}
+					column[i] = sum
 				}
 			}
 		}
@@ -77,12 +99,12 @@ func rowTotals(degrees, strengths bool) func(*graph.Graph, [][]float64) {
 }
 
 // dyadTotals observes constraints that depend on both weights of a pair. add gives one pair's share.
-func dyadTotals(add func(out, back float64, sum *[MaxColumns]float64)) func(*graph.Graph, [][]float64) {
-	return func(g *graph.Graph, columns [][]float64) {
+func dyadTotals(add func(out, back float64, sum *[MaxColumns]float64)) func(*graph.Rows, [][]float64) {
+	return func(rows *graph.Rows, columns [][]float64) {
 		var sum [MaxColumns]float64
-		for i := range g.NodeCount {
+		for i := range rows.Len() {
 			clear(sum[:])
-			for d := range g.Dyads(i) {
+			for d := range rows.Dyads(i) {
 				add(d.Out, d.In, &sum)
 			}
 			for c := range columns {

@@ -41,8 +41,8 @@ type Spec struct {
 
 	// dyad is the law of the pair (a, b).
 	dyad func(a, b *Node) Dyad
-	// observe writes a graph's constraints into columns of zeros.
-	observe func(g *graph.Graph, columns [][]float64)
+	// observe writes the constraints of some rows into their part of columns of zeros.
+	observe func(rows *graph.Rows, columns [][]float64)
 	// decays lists the sums of parameters that must give a positive rate.
 	decays []decay
 	// earlier, unless nil, is the model as fits saved by an earlier release have it.

@@ -19,10 +19,34 @@ import (
 // tolerance is an [UnsolvedError].
 func Graph(ctx context.Context, g *graph.Graph, model canonical.Model, settings Settings, report progress.Func) (*canonical.Fit, error) {
 	r := &run{table: newTable(model.Observe(g)), settings: settings, report: report, limits: defaultLimits, fromGraph: true}
-	if spec := model.Spec(); spec.Weights == canonical.Continuous && !spec.Complete() {
+	if needsLinks(model) {
 		r.graph = g
 	}
 	return r.fit(ctx)
+}
+
+// needsLinks reports whether a model's likelihood depends on more of a graph than its constraints.
+func needsLinks(model canonical.Model) bool {
+	return model.Spec().Weights == canonical.Continuous && !model.Spec().Complete()
+}
+
+// Input is [Graph] for a graph that is not built, which it builds only if the likelihood needs that.
+func Input(ctx context.Context, in graph.Input, model canonical.Model, settings Settings, report progress.Func) (*canonical.Fit, *graph.Outline, error) {
+	if needsLinks(model) {
+		g, err := graph.Build(ctx, in, model.Need())
+		if err != nil {
+			return nil, nil, err
+		}
+		fit, err := Graph(ctx, g, model, settings, report)
+		return fit, g.Outline(), err
+	}
+	c, outline, err := model.ObserveInput(ctx, in)
+	if err != nil {
+		return nil, nil, err
+	}
+	r := &run{table: newTable(c), settings: settings, report: report, limits: defaultLimits, fromGraph: true}
+	fit, err := r.fit(ctx)
+	return fit, outline, err
 }
 
 // Sequences fits a model to constraints alone, which may be fractional. It
