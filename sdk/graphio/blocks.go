@@ -2,7 +2,10 @@ package graphio
 
 import (
 	"bytes"
+	"encoding/binary"
 	"io"
+	"math/bits"
+	"slices"
 
 	"github.com/graphodds/graphodds/sdk/numbering"
 )
@@ -17,12 +20,14 @@ type block struct {
 	weights []float64
 	plain   bool
 	// err is the error that follows the text.
-	err    error
+	err error
+	// share is the share of the file that had been read at the end of the text.
+	share  float64
 	parsed chan struct{}
 }
 
-// blockReader stands between a long edge list and its splitter. It parses blocks on other
-// goroutines, adds the edges of plain ones itself, and gives the splitter the text of the rest.
+// blockReader stands between a long edge list and its splitter. It reads and parses blocks on
+// other goroutines, adds the edges of plain ones itself, and gives the splitter the text of the rest.
 // A block that starts within a row, such as a quoted one of several lines, is never taken as plain.
 type blockReader struct {
 	list     *edgeList
@@ -32,20 +37,36 @@ type blockReader struct {
 	ahead int
 
 	queue, spare []*block
-	// partial is the start of a line that the last block read did not end.
+	// lastRead is closed when the text is free for the next block.
+	lastRead chan struct{}
+	// partial is the start of a line that the last block read did not end, and err what ended the text.
+	// They belong to the block that is being read.
 	partial []byte
-	ended   bool
+	err     error
 	// current is the block that the splitter is reading, from offset on.
 	current *block
 	offset  int
 }
 
-// readInBlocks speeds up the rest of the list, unless every row needs more than its ends and weight read.
-func (l *edgeList) readInBlocks(threads int) {
+// readInBlocks speeds up the rest of the list, unless every row needs more than its ends
+// and weight read. The function that it returns waits until the text is no longer read.
+func (l *edgeList) readInBlocks(threads int) (wait func()) {
 	s, isText := l.grid.rest.(*splitter)
-	if isText && !l.grid.whole && s.long == nil && l.grid.margin == 0 && l.typeColumn < 0 && l.carried == nil {
-		s.input = &blockReader{list: l, splitter: s, text: s.input, ahead: 2 * max(threads-1, 0)}
+	if !isText || l.grid.whole || s.long != nil || l.grid.margin != 0 || l.typeColumn >= 0 || l.carried != nil {
+		l.share = l.grid.share
+		return func() {}
 	}
+	r := &blockReader{list: l, splitter: s, text: s.input, ahead: 3 * max(threads-1, 0), lastRead: make(chan struct{})}
+	close(r.lastRead)
+	s.input, l.share = r, r.share
+	return func() { <-r.lastRead }
+}
+
+func (r *blockReader) share() float64 {
+	if r.current == nil {
+		return 0
+	}
+	return r.current.share
 }
 
 func (r *blockReader) Read(p []byte) (int, error) {
@@ -56,8 +77,8 @@ func (r *blockReader) Read(p []byte) (int, error) {
 			}
 			r.spare = append(r.spare, r.current)
 		}
-		for !r.ended && len(r.queue) <= r.ahead {
-			r.queue = append(r.queue, r.readBlock())
+		for len(r.queue) <= r.ahead {
+			r.queue = append(r.queue, r.startBlock())
 		}
 		r.current, r.offset, r.queue = r.queue[0], 0, r.queue[1:]
 		if <-r.current.parsed; r.current.plain && r.splitter.betweenRows {
@@ -72,37 +93,47 @@ func (r *blockReader) Read(p []byte) (int, error) {
 	return n, nil
 }
 
-// readBlock reads up to the last line end within blockBytes, and starts parsing that.
-func (r *blockReader) readBlock() *block {
+// startBlock starts reading and parsing the next block.
+func (r *blockReader) startBlock() *block {
 	b := &block{}
 	if last := len(r.spare) - 1; last >= 0 {
 		b, r.spare = r.spare[last], r.spare[:last]
-	} else {
-		b.ends.Text = make([]byte, blockBytes)
 	}
-	text := b.ends.Text[:blockBytes]
-	size := copy(text, r.partial)
-	for b.err = nil; size < len(text) && b.err == nil; {
-		var n int
-		n, b.err = r.text.Read(text[size:])
-		size += n
-	}
-	end := size
-	if last := bytes.LastIndexByte(text[:size], '\n'); last >= 0 && b.err == nil {
-		end = last + 1
-	}
-	b.ends.Text, r.partial, r.ended = text[:end], append(r.partial[:0], text[end:size]...), b.err != nil
-	b.parsed = make(chan struct{})
-	parse := func(rows plainRows) {
+	turn, read, rows := r.lastRead, make(chan struct{}), r.plainRows()
+	r.lastRead, b.parsed = read, make(chan struct{})
+	work := func() {
+		<-turn
+		r.readBlock(b)
+		close(read)
 		b.plain = rows.parse(b)
 		close(b.parsed)
 	}
 	if r.ahead == 0 {
-		parse(r.plainRows())
+		work()
 	} else {
-		go parse(r.plainRows())
+		go work()
 	}
 	return b
+}
+
+// readBlock reads up to the last line end within blockBytes.
+func (r *blockReader) readBlock(b *block) {
+	if b.ends.Text, b.err = b.ends.Text[:0], r.err; r.err != nil {
+		return
+	}
+	text := slices.Grow(b.ends.Text, blockBytes+wordBytes)[:blockBytes]
+	size := copy(text, r.partial)
+	for size < len(text) && r.err == nil {
+		var n int
+		n, r.err = r.text.Read(text[size:])
+		size += n
+	}
+	end := size
+	if last := bytes.LastIndexByte(text[:size], '\n'); last >= 0 && r.err == nil {
+		end = last + 1
+	}
+	b.ends.Text, b.err, b.share = text[:end], r.err, r.list.grid.share()
+	r.partial = append(r.partial[:0], text[end:size]...)
 }
 
 // plainRows says what a plain row looks like. It is a copy, which the list does not change.
@@ -110,7 +141,7 @@ type plainRows struct {
 	source, target, weight, width int
 	delimiter                     byte
 	stops                         *[256]bool
-	// special marks the bytes with which a plain label cannot start.
+	// special marks the bytes with which a plain field cannot start, unless it is quoted.
 	special [256]bool
 	numbers numberReader
 	// possible is unset while a column other than the weight may hold only 0 and 1.
@@ -123,7 +154,7 @@ func (r *blockReader) plainRows() plainRows {
 		source: l.source, target: l.target, weight: l.weight, width: l.width, delimiter: s.delimiter, stops: &s.stops,
 		numbers: l.grid.numbers, possible: l.doubtful < 0 || l.doubtful == l.weight,
 	}
-	for _, c := range []byte(s.markers + "# \t") {
+	for _, c := range []byte(s.markers + "\"# \t") {
 		rows.special[c] = true
 	}
 	return rows
@@ -138,29 +169,33 @@ func (p *plainRows) parse(b *block) bool {
 		return false
 	}
 	for at := 0; at < len(text); {
-		var source, target [2]int
+		var sourceStart, sourceEnd, targetStart, targetEnd int
 		for column := range p.width {
-			start, end, next := p.field(text, at)
-			switch {
-			case next < 0 || (text[next-1] == '\n') != (column == p.width-1):
-				return false
-			case column == p.source:
-				source = [2]int{start, end}
-			case column == p.target:
-				target = [2]int{start, end}
-			case column == p.weight:
+			start, end, ending := at, p.skip(text, at), p.delimiter
+			if column == p.width-1 {
+				ending = '\n'
+			}
+			if at = end + 1; text[end] != ending || start == end || p.special[text[start]] {
+				if start, end, at = p.field(text, start); at < 0 || (text[at-1] == '\n') != (ending == '\n') {
+					return false
+				}
+			}
+			switch column {
+			case p.source:
+				sourceStart, sourceEnd = start, end
+			case p.target:
+				targetStart, targetEnd = start, end
+			case p.weight:
 				weight, ok := p.numbers.read(text[start:end], 1)
 				if b.weights = append(b.weights, weight); !ok {
 					return false
 				}
 			}
-			at = next
 		}
-		if !isPlainLabel(text[source[0]:source[1]]) || !isPlainLabel(text[target[0]:target[1]]) {
+		if !b.ends.Add(sourceStart, sourceEnd) && !isPlainLabel(text[sourceStart:sourceEnd]) ||
+			!b.ends.Add(targetStart, targetEnd) && !isPlainLabel(text[targetStart:targetEnd]) {
 			return false
 		}
-		b.ends.Add(source[0], source[1])
-		b.ends.Add(target[0], target[1])
 	}
 	// A number that bears on the decimal mark must be read with its line.
 	return p.numbers == settled
@@ -176,8 +211,8 @@ func (p *plainRows) field(text []byte, at int) (start, end, next int) {
 			return 0, 0, -1
 		}
 	} else {
-		for !p.stops[text[end]] {
-			end++
+		for end = p.skip(text, end); !p.stops[text[end]]; {
+			end = p.skip(text, end+1)
 		}
 		if at = end; p.special[text[start]] && start < end || start == end && p.delimiter == ' ' {
 			return 0, 0, -1
@@ -190,6 +225,22 @@ func (p *plainRows) field(text []byte, at int) (start, end, next int) {
 		return 0, 0, -1
 	}
 	return start, end, at + 1
+}
+
+// wordBytes is how many bytes [plainRows.skip] looks at together. A block has that many to spare.
+const wordBytes = 8
+
+// skip returns the position of the next delimiter, tab, line end or other byte below 14.
+func (p *plainRows) skip(text []byte, at int) int {
+	const ones = 0x0101010101010101
+	for ; ; at += wordBytes {
+		word := binary.LittleEndian.Uint64(text[at : at+wordBytes])
+		other := word ^ uint64(p.delimiter)*ones
+		// Subtracting n sets the top bit of the first byte that is below n.
+		if found := ((word-14*ones)&^word | (other-ones)&^other) & (0x80 * ones); found != 0 {
+			return at + bits.TrailingZeros64(found)/8
+		}
+	}
 }
 
 // isPlainLabel reports whether a cell is its label, but for accents, and cannot be a fault.
@@ -218,7 +269,7 @@ func (l *edgeList) reserve(edges int) {
 		return
 	}
 	room := 2 * need
-	if read := l.grid.share(); read > 0 && need > blockBytes {
+	if read := l.share(); read > 0 && need > blockBytes {
 		// An estimate from a small part is approached in steps, the last of which copies little.
 		factor := max(1.05/read, 1.2)
 		for factor > 32 {

@@ -36,6 +36,8 @@ type edgeList struct {
 	lines []int
 	// nodes is scratch for their numbers.
 	nodes []uint32
+	// share returns the share of the file that the edges so far came from, or 0 if that is unknown.
+	share func() float64
 }
 
 // batchEdges is how many edges have their labels looked up together.
@@ -68,7 +70,7 @@ func readEdgeList(g *grid, o *Options, known []string, ends *[2]string, notes *n
 	for _, name := range list.carriedNames {
 		list.edges.kept = append(list.edges.kept, &keptValues{name: name})
 	}
-	list.readInBlocks(cmp.Or(o.Threads, runtime.GOMAXPROCS(0)))
+	defer list.readInBlocks(cmp.Or(o.Threads, runtime.GOMAXPROCS(0)))()
 	if err := g.each(list.readRow); err != nil {
 		return nil, err
 	}

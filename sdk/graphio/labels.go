@@ -15,6 +15,20 @@ type labelIndex struct {
 	labels []string
 	// cells is set if the labels are spelled as in a table's cells. See [cellLabel].
 	cells bool
+	// text holds the latest labels, so that each needs no allocation of its own.
+	text strings.Builder
+}
+
+// copyOf returns a label as a string.
+func (x *labelIndex) copyOf(label []byte) string {
+	if x.text.Len()+len(label) > x.text.Cap() {
+		room := min(2*x.text.Cap()+64, 64<<10)
+		x.text.Reset()
+		x.text.Grow(max(room, len(label)))
+	}
+	start := x.text.Len()
+	x.text.Write(label)
+	return x.text.String()[start:]
 }
 
 // has reports whether a label has been added.
@@ -29,7 +43,7 @@ func (x *labelIndex) node(text []byte, line int) (uint32, error) {
 	if known && (!x.cells || text[0] != '\'') {
 		return node, nil
 	}
-	label := string(text)
+	label := x.copyOf(text)
 	if x.cells {
 		label = unguard(label)
 	}

@@ -1,5 +1,7 @@
 package numbering
 
+import "encoding/binary"
+
 // Batch is a list of labels that is hashed ahead, perhaps on another goroutine, and numbered at once.
 type Batch struct {
 	// Text holds the labels.
@@ -10,15 +12,23 @@ type Batch struct {
 	ends []uint32
 }
 
-// Add appends the label Text[start:end].
-func (b *Batch) Add(start, end int) {
-	label := view(b.Text[start:end])
-	key := slot{head: uint64(wholeNumber(label))}
-	if int(key.head) < 0 {
-		key = keyOf(label)
+// Add appends the label Text[start:end], and reports whether it is a small whole number.
+func (b *Batch) Add(start, end int) (whole bool) {
+	var head uint64
+	if length := uint(end - start); length <= 8 && start+8 <= cap(b.Text) {
+		head = binary.LittleEndian.Uint64(b.Text[start:start+8]) & (1<<(8*length) - 1)
+	} else {
+		head = headOf(view(b.Text[start:end]))
 	}
-	key.node = uint32(start)
-	b.keys, b.ends = append(b.keys, key), append(b.ends, uint32(end))
+	number := wholeNumber(head, end-start)
+	hash := uint32(0)
+	if number >= 0 {
+		head = uint64(number)
+	} else {
+		hash = hashOf(head, view(b.Text[start:end]))
+	}
+	b.keys, b.ends = append(b.keys, slot{head, hash, uint32(start)}), append(b.ends, uint32(end))
+	return number >= 0
 }
 
 // Len returns the number of labels.
@@ -67,7 +77,8 @@ func (x *Index) findAll(b *Batch, from int, found []uint32) {
 	for i, key := range keys {
 		if found[i] == 0 {
 			if hashed[i] = key; key.hash == 0 {
-				hashed[i] = keyOf(view(b.Label(from + i)))
+				label := view(b.Label(from + i))
+				hashed[i] = keyOf(headOf(label), label)
 			}
 			touched += x.slots[x.home(hashed[i].hash)].node
 		}

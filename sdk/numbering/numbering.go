@@ -5,7 +5,8 @@ package numbering
 import (
 	"encoding/binary"
 	"hash/maphash"
-	"slices"
+	"math/bits"
+	"math/rand/v2"
 	"unsafe"
 )
 
@@ -27,8 +28,11 @@ type Index struct {
 	touched uint32
 }
 
-// seed keeps a file from choosing labels that collide. No result depends on it.
-var seed = maphash.MakeSeed()
+// These keep a file from choosing labels that collide. No result depends on them.
+var (
+	seed   = maphash.MakeSeed()
+	mixers = [2]uint64{rand.Uint64(), rand.Uint64()}
+)
 
 type slot struct {
 	// head is the label's first 8 bytes.
@@ -53,14 +57,12 @@ func (x *Index) Number(label string) uint32 {
 // Append gives a label the next number. If the label has one already, [Index.Find] returns the new one from now on.
 func (x *Index) Append(label string) uint32 {
 	node := uint32(len(x.labels))
-	if len(x.labels) == cap(x.labels) {
-		x.labels = slices.Grow(x.labels, len(x.labels)) // append would grow it by only a quarter
-	}
-	x.labels = append(x.labels, label)
+	x.labels = append(grown(x.labels, len(x.labels)+1), label)
+	head := headOf(label)
 	// The table of numbers grows with the labels, so that one large id costs nothing.
-	if number := wholeNumber(label); number >= 0 && (number < len(x.byNumber) || number < 1<<16+16*len(x.labels)) {
+	if number := wholeNumber(head, len(label)); number >= 0 && (number < len(x.byNumber) || number < 1<<16+16*len(x.labels)) {
 		if number >= len(x.byNumber) {
-			x.byNumber = slices.Grow(x.byNumber, number+1-len(x.byNumber))[:number+1]
+			x.byNumber = grown(x.byNumber, number+1)[:number+1]
 		}
 		x.byNumber[number] = node + 1
 		return node
@@ -68,15 +70,24 @@ func (x *Index) Append(label string) uint32 {
 	if x.hashed++; 2*x.hashed > len(x.slots) {
 		x.grow()
 	}
-	key := keyOf(label)
+	key := keyOf(head, label)
 	key.node = node
 	*x.probe(key, label) = key
 	return node
 }
 
+// grown returns list with room for size values. It doubles, where append would add only a quarter.
+func grown[T any](list []T, size int) []T {
+	if size <= cap(list) {
+		return list
+	}
+	return append(make([]T, 0, max(size, 2*cap(list), 16)), list...)
+}
+
 // Find returns the number of a label, if it has one. It is not safe for concurrent use.
 func (x *Index) Find(label string) (node uint32, known bool) {
-	number := wholeNumber(label)
+	head := headOf(label)
+	number := wholeNumber(head, len(label))
 	tabled := number >= 0 && number < len(x.byNumber)
 	if tabled && x.byNumber[number] != 0 {
 		return x.byNumber[number] - 1, true
@@ -84,7 +95,7 @@ func (x *Index) Find(label string) (node uint32, known bool) {
 	if x.slots == nil {
 		return 0, false
 	}
-	s := x.probe(keyOf(label), label)
+	s := x.probe(keyOf(head, label), label)
 	if tabled && s.hash != 0 {
 		x.byNumber[number] = s.node + 1
 	}
@@ -97,32 +108,44 @@ func (x *Index) FindBytes(label []byte) (node uint32, known bool) { return x.Fin
 // view returns text as a string that must not outlive the call it is passed to.
 func view(text []byte) string { return unsafe.String(unsafe.SliceData(text), len(text)) }
 
-// wholeNumber returns the number that a label spells in up to 9 digits with no leading 0, or else -1.
-func wholeNumber(label string) (number int) {
-	if len(label) == 0 || len(label) > 9 || label[0] == '0' {
-		return -1
+// headOf returns the first 8 bytes of a label, the first lowest, with zeros past its end.
+func headOf(label string) uint64 {
+	switch n := len(label); {
+	case n >= 8:
+		return binary.LittleEndian.Uint64([]byte(label[:8]))
+	case n >= 4: // two reads that overlap
+		return uint64(binary.LittleEndian.Uint32([]byte(label[:4]))) | uint64(binary.LittleEndian.Uint32([]byte(label[n-4:n])))<<(8*(n-4)&63)
+	case n > 0:
+		return uint64(label[0]) | uint64(label[n/2])<<(8*(n/2)) | uint64(label[n-1])<<(8*(n-1))
 	}
-	for i := range len(label) {
-		digit := label[i] - '0'
-		if digit > 9 {
-			return -1
-		}
-		number = 10*number + int(digit)
-	}
-	return number
+	return 0
 }
 
-func keyOf(label string) (s slot) {
-	if len(label) > 8 {
-		s = slot{head: binary.LittleEndian.Uint64([]byte(label[:8])), hash: uint32(maphash.String(seed, label))}
-	} else {
-		for i := range len(label) {
-			s.head = s.head<<8 | uint64(label[i])
-		}
-		s.hash = uint32(maphash.Comparable(seed, s.head))
+// wholeNumber returns the number that a label spells in up to 8 digits with no leading 0, or else -1.
+func wholeNumber(head uint64, length int) int {
+	const ones = 0x0101010101010101
+	// The digits move to the top, and are then added in pairs, fours and eights.
+	digits := (head ^ '0'*ones) << (8 * (8 - length) & 63)
+	if uint(length-1) >= 8 || byte(head) == '0' || (digits|(digits+(0x80-10)*ones))&(0x80*ones) != 0 {
+		return -1
 	}
-	s.hash = s.hash<<4 | uint32(min(len(label)+1, 15))
-	return s
+	digits = digits * (10<<8 + 1) >> 8 & 0x00ff00ff00ff00ff
+	digits = digits * (100<<16 + 1) >> 16 & 0x0000ffff0000ffff
+	return int(digits * (10000<<32 + 1) >> 32)
+}
+
+func keyOf(head uint64, label string) slot { return slot{head: head, hash: hashOf(head, label)} }
+
+func hashOf(head uint64, label string) uint32 {
+	var hash uint64
+	if len(label) > 8 {
+		hash = maphash.String(seed, label)
+	} else {
+		high, low := bits.Mul64(head^mixers[0], bits.RotateLeft64(head, 32)^mixers[1])
+		high, low = bits.Mul64(high^mixers[1], low^mixers[0])
+		hash = high ^ low
+	}
+	return uint32(hash)<<4 | uint32(min(len(label)+1, 15))
 }
 
 // long reports whether a label has more than its head.
