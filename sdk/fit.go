@@ -149,7 +149,7 @@ func (r *Reply) Fit() (*Fit, error) {
 // extend appends the nodes of a chunk.
 func (f *Fit) extend(chunk *ensemblev1.FitChunk) error {
 	// Room for the whole fit spares the copies of growing, but a wrong count must not exhaust memory.
-	part, room := chunk.GetFit(), min(int(chunk.GetNodeCount()), 1<<22)
+	part, room := chunk.GetFit(), min(int(chunk.GetNodeCount()), 1<<24)
 	if f.FittedModel == nil {
 		f.FittedModel = &FittedModel{
 			Model: part.GetModel(), Nodes: make([]string, 0, room), Quality: part.GetQuality(),

@@ -18,6 +18,8 @@ type analysis struct {
 	define func(cmd *cobra.Command) prepareFunc
 	// present writes the reply as one table of out, and notes its summary there.
 	present func(out *output, reply *sdk.Reply) (outcome, error)
+	// release, if set, is called when a service in this process has taken what it needs of the request.
+	release func()
 	// announceAbove, unless 0, is the estimated CPU time above which a run first says so, in place of [longRun].
 	announceAbove time.Duration
 }
@@ -54,7 +56,12 @@ func (a analysis) command() *cobra.Command {
 		if by := panelOf(cmd); by != nil {
 			return by.run(a, prepare, out, server)
 		}
-		call, err := prepare(args, sdk.OnProgress(out.bar.update))
+		call, err := prepare(args, sdk.OnProgress(func(p *sdk.Progress) {
+			// A call to a server may have to be sent again.
+			if out.bar.update(p); a.release != nil && server.address == "" {
+				a.release()
+			}
+		}))
 		if err != nil {
 			return err
 		}

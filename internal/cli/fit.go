@@ -39,7 +39,7 @@ type fitCommand struct {
 
 func fitAnalysis() analysis {
 	c := &fitCommand{}
-	return analysis{method: ensemblev1.EnsembleService_Fit_FullMethodName, define: c.define, present: c.present}
+	return analysis{method: ensemblev1.EnsembleService_Fit_FullMethodName, define: c.define, present: c.present, release: c.release}
 }
 
 func (c *fitCommand) define(cmd *cobra.Command) prepareFunc {
@@ -86,6 +86,13 @@ func (c *fitCommand) prepare(args []string, options ...sdk.Option) (*sdk.Call, e
 		return sdk.FitSequencesCall(sequences, c.model.value, options...), err
 	}
 	return sdk.FitCall(c.graph, c.model.value, options...), err
+}
+
+// release lets go of the edges unless they are to be saved, so that the solver can have their memory.
+func (c *fitCommand) release() {
+	if flag := c.source.cmd.Flags().Lookup; c.graph != nil && flag("save").Value.String() == "" && flag("save-best").Value.String() == "" {
+		c.graph.Columns = nil
+	}
 }
 
 func (c *fitCommand) readSequences(path string) (*sdk.Sequences, error) {

@@ -14,6 +14,7 @@ import (
 
 	"github.com/graphodds/graphodds/internal/cli/table"
 	"github.com/graphodds/graphodds/internal/cli/wholefile"
+	"github.com/graphodds/graphodds/internal/parallel"
 	"github.com/graphodds/graphodds/internal/report"
 	"github.com/graphodds/graphodds/sdk"
 	"github.com/graphodds/graphodds/sdk/graphio"
@@ -213,6 +214,6 @@ func (o *output) graphTable(nodes *sdk.Graph, columns ...string) *table.Writer {
 	if input := inputNodesOf(o.cmd.Context()); input != nil && nodes != nil {
 		graphio.CopyNodeAttributes(nodes, input)
 	}
-	o.rows = table.New(o.dest, o.format.value, nodes, columns...)
+	o.rows = table.New(o.dest, o.format.value, parallel.Threads(o.cmd.Context()), nodes, columns...)
 	return o.rows
 }

@@ -20,6 +20,8 @@ const (
 	// valueBytes is the size of each of a column's values.
 	valueBytes = 8
 	batchRows  = 1 << 16
+	// flushBytes is how much text [WriteRows] gathers before a write.
+	flushBytes = 256 << 10
 )
 
 var columnTypes = map[graphio.AttributeType]commandv1.Type{
@@ -158,7 +160,7 @@ func WriteRows(w io.Writer, head string, t *commandv1.Table) error {
 			data = append(data, '\t')
 		}
 		data[len(data)-1], b.data = '\n', data
-		if err := b.flush(4 * flushBytes); err != nil {
+		if err := b.flush(flushBytes); err != nil {
 			return err
 		}
 	}

@@ -8,15 +8,11 @@ import (
 )
 
 // delimited writes CSV or TSV.
-type delimited struct {
-	buffer
-	delimiter byte
-}
+type delimited struct{ *lines }
 
-func newDelimited(out io.Writer, delimiter byte, columns []string) *delimited {
-	d := &delimited{buffer{out: out}, delimiter}
-	d.add(header(columns))
-	return d
+func newDelimited(out io.Writer, delimiter byte, columns []string, threads int) delimited {
+	encode := func(data []byte, row []cell, _ bool) []byte { return appendDelimited(data, row, delimiter) }
+	return delimited{newLines(out, encode(nil, header(columns), true), len(columns), threads, encode)}
 }
 
 func header(columns []string) []cell {
@@ -27,23 +23,17 @@ func header(columns []string) []cell {
 	return cells
 }
 
-func (d *delimited) add(cells []cell) {
-	data := d.data
+func appendDelimited(data []byte, cells []cell, delimiter byte) []byte {
 	for i := range cells {
 		if c := &cells[i]; c.kind == graphio.String {
 			data = graphio.AppendCell(data, c.text)
 		} else {
 			data = c.appendValue(data)
 		}
-		data = append(data, d.delimiter)
+		data = append(data, delimiter)
 	}
 	data[len(data)-1] = '\n'
-	d.data = data
+	return data
 }
 
-func (d *delimited) row(cells []cell) error {
-	d.add(cells)
-	return d.flush(flushBytes)
-}
-
-func (d *delimited) close(json.RawMessage) error { return d.flush(1) }
+func (d delimited) close(json.RawMessage) error { return d.finish(nil) }

@@ -11,14 +11,14 @@ import (
 // objects writes {"rows": [one object a line], "summary": ...}. JSON has no
 // NaN or infinity, so those are the strings "NaN", "+Inf" and "-Inf".
 type objects struct {
-	buffer
+	*lines
 	// keys holds what precedes each value.
-	keys    [][]byte
-	started bool
+	keys [][]byte
 }
 
-func newObjects(out io.Writer, columns []string) *objects {
-	o := &objects{buffer: buffer{out, []byte(`{"rows":[`)}}
+func newObjects(out io.Writer, columns []string, threads int) *objects {
+	o := &objects{}
+	o.lines = newLines(out, []byte(`{"rows":[`), len(columns), threads, o.appendRow)
 	before := "\n{"
 	for _, name := range columns {
 		o.keys = append(o.keys, append(appendString([]byte(before), name), ':'))
@@ -37,9 +37,8 @@ func appendString(data []byte, text string) []byte {
 	return append(append(append(data, '"'), text...), '"')
 }
 
-func (o *objects) row(cells []cell) error {
-	data := o.data
-	if o.started {
+func (o *objects) appendRow(data []byte, cells []cell, first bool) []byte {
+	if !first {
 		data = append(data, ',')
 	}
 	for i := range cells {
@@ -55,9 +54,7 @@ func (o *objects) row(cells []cell) error {
 			data = c.appendValue(data)
 		}
 	}
-	data = append(data, '}')
-	o.data, o.started = data, true
-	return o.flush(flushBytes)
+	return append(data, '}')
 }
 
 func (o *objects) close(summary json.RawMessage) error {
@@ -65,11 +62,10 @@ func (o *objects) close(summary json.RawMessage) error {
 		summary = json.RawMessage("{}")
 	}
 	// protojson varies its spacing from build to build.
-	end := bytes.NewBuffer(append(o.data, "\n],\"summary\":"...))
+	end := bytes.NewBufferString("\n],\"summary\":")
 	if err := json.Compact(end, summary); err != nil {
 		return err
 	}
 	end.WriteString("}\n")
-	o.data = end.Bytes()
-	return o.flush(1)
+	return o.finish(end.Bytes())
 }

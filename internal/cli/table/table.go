@@ -23,10 +23,6 @@ const (
 	GraphML Format = "graphml"
 )
 
-// flushBytes is how much is gathered before a write. Until a table has that
-// much, or is closed, it writes nothing: not even its header.
-const flushBytes = 64 << 10
-
 // cell is one value of a row. Its kind is empty if it is blank.
 type cell struct {
 	kind graphio.AttributeType
@@ -72,19 +68,19 @@ type Writer struct {
 
 // New starts a table. If its rows are edges, nodes is their graph's nodes and its
 // columns include source and target; otherwise nodes is nil.
-func New(out io.Writer, format Format, nodes *sdk.Graph, columns ...string) *Writer {
+func New(out io.Writer, format Format, threads int, nodes *sdk.Graph, columns ...string) *Writer {
 	w := &Writer{cells: make([]cell, len(columns))}
 	switch format {
 	case Text:
 		w.encoder = newAligned(out, columns)
 	case TSV:
-		w.encoder = newDelimited(out, '\t', columns)
+		w.encoder = newDelimited(out, '\t', columns, threads)
 	case JSON:
-		w.encoder = newObjects(out, columns)
+		w.encoder = newObjects(out, columns, threads)
 	case GraphML:
 		w.encoder, w.err = newEdges(out, nodes, columns)
 	default:
-		w.encoder = newDelimited(out, ',', columns)
+		w.encoder = newDelimited(out, ',', columns, threads)
 	}
 	return w
 }

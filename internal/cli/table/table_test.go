@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"math"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -32,7 +33,7 @@ a\x1b[2J\n  -Inf        false
 `,
 	} {
 		var out bytes.Buffer
-		w := New(&out, format, nil, "node", "x", "n", "ok")
+		w := New(&out, format, 2, nil, "node", "x", "n", "ok")
 		err := errors.Join(
 			w.Text("=1+1").Float(0.1).Int(3).Bool(true).EndRow(),
 			w.Text("a\x1b[2J\n").Float(math.Inf(-1)).Blank().Bool(false).EndRow(),
@@ -50,7 +51,7 @@ func TestLongTablesStream(t *testing.T) {
 	const rows = 50_000
 	for _, format := range []Format{Text, CSV, JSON} {
 		var out bytes.Buffer
-		w := New(&out, format, nil, "node", "n")
+		w := New(&out, format, 2, nil, "node", "n")
 		for i := range int64(rows) {
 			if err := w.Text("some node").Int(i).EndRow(); err != nil {
 				t.Fatal(err)
@@ -63,13 +64,18 @@ func TestLongTablesStream(t *testing.T) {
 		if format == JSON && !json.Valid(out.Bytes()) {
 			t.Error("the JSON is not valid")
 		}
+		for i, number := range regexp.MustCompile(`\d+`).FindAllString(out.String(), -1) {
+			if number != strconv.Itoa(i) {
+				t.Fatalf("%s: row %d holds %s", format, i, number)
+			}
+		}
 	}
 }
 
 func TestGraphMLKeepsNodesSidesAndScores(t *testing.T) {
 	nodes := &sdk.Graph{Nodes: []string{"a", "<b>", "a", "alone"}, SecondSide: []bool{false, false, true, true}}
 	var out bytes.Buffer
-	w := New(&out, GraphML, nodes, "sample", "source", "target", "score", "p")
+	w := New(&out, GraphML, 2, nodes, "sample", "source", "target", "score", "p")
 	if err := errors.Join(
 		w.Int(0).Text("a").Text("a").Float(1).Float(math.Inf(1)).EndRow(),
 		w.Int(0).Text("<b>").Text("a").Float(0.25).Blank().EndRow(), w.Close(nil)); err != nil {
@@ -87,7 +93,7 @@ func TestGraphMLKeepsNodesSidesAndScores(t *testing.T) {
 		!slices.Equal(c.Targets, []uint32{2, 2}) || !slices.Equal(c.Weights, []float64{1, 0.25}) {
 		t.Errorf("read back %v", g)
 	}
-	if err := New(&out, GraphML, nil, "node").Text("a").EndRow(); !errors.Is(err, ErrNoGraph) {
+	if err := New(&out, GraphML, 2, nil, "node").Text("a").EndRow(); !errors.Is(err, ErrNoGraph) {
 		t.Errorf("a table of nodes gave %v", err)
 	}
 }
@@ -99,7 +105,7 @@ func BenchmarkRow(b *testing.B) {
 	}
 	for _, format := range []Format{CSV, JSON, Text, GraphML} {
 		b.Run(string(format), func(b *testing.B) {
-			w := New(io.Discard, format, nodes, "source", "target", "observed", "score", "std_error")
+			w := New(io.Discard, format, 2, nodes, "source", "target", "observed", "score", "std_error")
 			for i := 0; b.Loop(); i++ {
 				score := 1 / float64(i+3)
 				if err := w.Text(nodes.Nodes[i%1000]).Text(nodes.Nodes[i%997]).Bool(i%2 == 0).Float(score).Float(score / 7).EndRow(); err != nil {
@@ -116,7 +122,7 @@ func TestOnlyTheTerminalsTableIsRounded(t *testing.T) {
 	} {
 		for format, want := range map[Format]string{Text: want, CSV: string(graphio.AppendNumber(nil, value))} {
 			var out bytes.Buffer
-			w := New(&out, format, nil, "x")
+			w := New(&out, format, 2, nil, "x")
 			if err := errors.Join(w.Float(value).EndRow(), w.Close(nil)); err != nil || out.String() != "x\n"+want+"\n" {
 				t.Errorf("%v as %s: got %q and %v, want %s", value, format, &out, err, want)
 			}
