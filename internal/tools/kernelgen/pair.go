@@ -162,6 +162,7 @@ func (l *law) kernels() []kernel {
 	emit(wide, "MomentsWide", 0, wide.moments()...)
 	emit(plain, "Product", len(l.free), plain.product()...)
 	emit(wide, "ProductWide", len(l.free), wide.product()...)
+	emit(plain, "Partition", 0, l.define(plain).logZ)
 	emit(wide, "PartitionWide", 0, l.define(wide).logZ)
 	return list
 }

@@ -12,6 +12,7 @@ var Bernoulli = &Law{
 		bernoulliMomentsWide,
 		bernoulliProduct,
 		bernoulliProductWide,
+		bernoulliPartition,
 		bernoulliPartitionWide,
 	},
 }
@@ -130,6 +131,22 @@ func bernoulliProductWide(rows, sums *tile, sources, steps []float64) {
 	}
 }
 
+func bernoulliPartition(rows, sums *tile, sources, steps []float64) {
+	for lane := range lanes {
+		sum0 := 0.0
+		for j := range len(sources) / 4 {
+			source := (*[4]float64)(sources[4*j:])
+			v0 := rows[1][lane] == source[1]
+			v1 := source[0] - 1
+			v2 := choose(v0, v1, source[0])
+			v3 := rows[3][lane] * source[3]
+			v4 := math.Log1p(v3)
+			sum0 += v2 * v4
+		}
+		sums[0][lane] = sum0
+	}
+}
+
 func bernoulliPartitionWide(rows, sums *tile, sources, steps []float64) {
 	for lane := range lanes {
 		sum0 := 0.0
@@ -171,6 +188,7 @@ var Geometric = &Law{
 		geometricMomentsWide,
 		geometricProduct,
 		geometricProductWide,
+		geometricPartition,
 		geometricPartitionWide,
 	},
 }
@@ -269,6 +287,26 @@ func geometricProductWide(rows, sums *tile, sources, steps []float64) {
 	}
 }
 
+func geometricPartition(rows, sums *tile, sources, steps []float64) {
+	for lane := range lanes {
+		sum0 := 0.0
+		for j := range len(sources) / 5 {
+			source := (*[5]float64)(sources[5*j:])
+			v0 := rows[1][lane] == source[1]
+			v1 := source[0] - 1
+			v2 := choose(v0, v1, source[0])
+			v3 := rows[3][lane] * source[3]
+			v4 := source[3]*rows[4][lane] + source[4]
+			v5 := greater(v4, 1e-80)
+			v6 := 1 / v5
+			v7 := v3 * v6
+			v8 := math.Log1p(v7)
+			sum0 += v2 * v8
+		}
+		sums[0][lane] = sum0
+	}
+}
+
 func geometricPartitionWide(rows, sums *tile, sources, steps []float64) {
 	for lane := range lanes {
 		sum0 := 0.0
@@ -299,6 +337,7 @@ var Mixed = &Law{
 		mixedMomentsWide,
 		mixedProduct,
 		mixedProductWide,
+		mixedPartition,
 		mixedPartitionWide,
 	},
 }
@@ -501,6 +540,32 @@ func mixedProductWide(rows, sums *tile, sources, steps []float64) {
 	}
 }
 
+func mixedPartition(rows, sums *tile, sources, steps []float64) {
+	for lane := range lanes {
+		sum0 := 0.0
+		for j := range len(sources) / 6 {
+			source := (*[6]float64)(sources[6*j:])
+			v0 := rows[1][lane] == source[1]
+			v1 := source[0] - 1
+			v2 := choose(v0, v1, source[0])
+			v3 := rows[3][lane] * source[3]
+			v4 := rows[4][lane] * source[4]
+			v5 := source[4]*rows[5][lane] + source[5]
+			v6 := greater(v5, 1e-80)
+			v7 := v6 + v3
+			v8 := v7 * v6
+			v9 := 1 / v8
+			v10 := v7 * v9
+			v11 := v4 * v10
+			v12 := v3 * v11
+			v13 := v3 + v12
+			v14 := math.Log1p(v13)
+			sum0 += v2 * v14
+		}
+		sums[0][lane] = sum0
+	}
+}
+
 func mixedPartitionWide(rows, sums *tile, sources, steps []float64) {
 	for lane := range lanes {
 		sum0 := 0.0
@@ -555,6 +620,7 @@ var Reciprocal = &Law{
 		reciprocalMomentsWide,
 		reciprocalProduct,
 		reciprocalProductWide,
+		reciprocalPartition,
 		reciprocalPartitionWide,
 	},
 }
@@ -823,6 +889,26 @@ func reciprocalProductWide(rows, sums *tile, sources, steps []float64) {
 	}
 }
 
+func reciprocalPartition(rows, sums *tile, sources, steps []float64) {
+	for lane := range lanes {
+		sum0 := 0.0
+		for j := range len(sources) / 6 {
+			source := (*[6]float64)(sources[6*j:])
+			v0 := rows[1][lane] == source[1]
+			v1 := source[0] - 1
+			v2 := choose(v0, v1, source[0])
+			v3 := rows[3][lane] * source[4]
+			v4 := rows[4][lane] * source[3]
+			v5 := v3 + v4
+			v6 := rows[5][lane] * source[5]
+			v7 := v5 + v6
+			v8 := math.Log1p(v7)
+			sum0 += v2 * v8
+		}
+		sums[0][lane] = sum0
+	}
+}
+
 func reciprocalPartitionWide(rows, sums *tile, sources, steps []float64) {
 	for lane := range lanes {
 		sum0 := 0.0
@@ -869,6 +955,7 @@ var Surplus = &Law{
 		surplusMomentsWide,
 		surplusProduct,
 		surplusProductWide,
+		surplusPartition,
 		surplusPartitionWide,
 	},
 }
@@ -1087,6 +1174,36 @@ func surplusProductWide(rows, sums *tile, sources, steps []float64) {
 	}
 }
 
+func surplusPartition(rows, sums *tile, sources, steps []float64) {
+	for lane := range lanes {
+		sum0 := 0.0
+		for j := range len(sources) / 7 {
+			source := (*[7]float64)(sources[7*j:])
+			v0 := rows[1][lane] == source[1]
+			v1 := source[0] - 1
+			v2 := choose(v0, v1, source[0])
+			v3 := rows[3][lane] * source[5]
+			v4 := source[3]*rows[6][lane] + source[4]
+			v5 := greater(v4, 1e-80)
+			v6 := source[5]*rows[4][lane] + source[6]
+			v7 := greater(v6, 1e-80)
+			v8 := v3*v5 + v7
+			v9 := v7 * v5
+			v10 := v9 * v8
+			v11 := 1 / v10
+			v12 := v8 * v11
+			v13 := v12 * v5
+			v14 := rows[5][lane] * source[3]
+			v15 := v12 * v7
+			v16 := v14 * v15
+			v17 := v3*v13 + v16
+			v18 := math.Log1p(v17)
+			sum0 += v2 * v18
+		}
+		sums[0][lane] = sum0
+	}
+}
+
 func surplusPartitionWide(rows, sums *tile, sources, steps []float64) {
 	for lane := range lanes {
 		sum0 := 0.0
@@ -1129,6 +1246,7 @@ var Exponential = &Law{
 		exponentialMomentsWide,
 		exponentialProduct,
 		exponentialProductWide,
+		exponentialPartition,
 		exponentialPartitionWide,
 	},
 }
@@ -1297,6 +1415,40 @@ func exponentialProductWide(rows, sums *tile, sources, steps []float64) {
 	}
 }
 
+func exponentialPartition(rows, sums *tile, sources, steps []float64) {
+	for lane := range lanes {
+		sum0 := 0.0
+		for j := range len(sources) / 5 {
+			source := (*[5]float64)(sources[5*j:])
+			v0 := rows[1][lane] == source[1]
+			v1 := source[0] - 1
+			v2 := choose(v0, v1, source[0])
+			v3 := rows[4][lane] * source[4]
+			v4 := 1 + v3
+			v5 := v4 * 1e-08
+			v6 := v3 < v5
+			v7 := 0 - rows[3][lane]
+			v8 := greater(rows[3][lane], v7)
+			v9 := 0 - source[3]
+			v10 := greater(source[3], v9)
+			v11 := v8 + v10
+			v12 := greater(v11, 1e-80)
+			v13 := v7 - source[3]
+			v14 := greater(v13, 1e-80)
+			v15 := choose(v6, v12, v14)
+			v16 := v4 * v15
+			v17 := 1 / v16
+			v18 := v3 * v17
+			v19 := v18 * v15
+			v20 := math.Log(v15)
+			v21 := v19 * v20
+			v22 := 0 - v21
+			sum0 += v2 * v22
+		}
+		sums[0][lane] = sum0
+	}
+}
+
 func exponentialPartitionWide(rows, sums *tile, sources, steps []float64) {
 	for lane := range lanes {
 		sum0 := 0.0
@@ -1352,6 +1504,7 @@ var Continuous = &Law{
 		continuousMomentsWide,
 		continuousProduct,
 		continuousProductWide,
+		continuousPartition,
 		continuousPartitionWide,
 	},
 }
@@ -1442,6 +1595,25 @@ func continuousProductWide(rows, sums *tile, sources, steps []float64) {
 	}
 }
 
+func continuousPartition(rows, sums *tile, sources, steps []float64) {
+	for lane := range lanes {
+		sum0 := 0.0
+		for j := range len(sources) / 4 {
+			source := (*[4]float64)(sources[4*j:])
+			v0 := rows[1][lane] == source[1]
+			v1 := source[0] - 1
+			v2 := choose(v0, v1, source[0])
+			v3 := 0 - rows[3][lane]
+			v4 := v3 - source[3]
+			v5 := greater(v4, 1e-80)
+			v6 := 1 / v5
+			v7 := math.Log(v6)
+			sum0 += v2 * v7
+		}
+		sums[0][lane] = sum0
+	}
+}
+
 func continuousPartitionWide(rows, sums *tile, sources, steps []float64) {
 	for lane := range lanes {
 		sum0 := 0.0
@@ -1469,6 +1641,7 @@ var ExponentialOneWay = &Law{
 		exponentialOneWayMomentsWide,
 		exponentialOneWayProduct,
 		exponentialOneWayProductWide,
+		exponentialOneWayPartition,
 		exponentialOneWayPartitionWide,
 	},
 }
@@ -1657,6 +1830,44 @@ func exponentialOneWayProductWide(rows, sums *tile, sources, steps []float64) {
 	}
 }
 
+func exponentialOneWayPartition(rows, sums *tile, sources, steps []float64) {
+	for lane := range lanes {
+		sum0 := 0.0
+		for j := range len(sources) / 7 {
+			source := (*[7]float64)(sources[7*j:])
+			v0 := rows[1][lane] == source[1]
+			v1 := source[0] - 1
+			v2 := choose(v0, v1, source[0])
+			v3 := rows[4][lane] * source[4]
+			v4 := rows[5][lane] * source[5]
+			v5 := v3 + v4
+			v6 := rows[6][lane] * source[6]
+			v7 := v5 + v6
+			v8 := 1 + v7
+			v9 := v8 * 1e-08
+			v10 := v3 < v9
+			v11 := 0 - rows[3][lane]
+			v12 := greater(rows[3][lane], v11)
+			v13 := 0 - source[3]
+			v14 := greater(source[3], v13)
+			v15 := v12 + v14
+			v16 := greater(v15, 1e-80)
+			v17 := v11 - source[3]
+			v18 := greater(v17, 1e-80)
+			v19 := choose(v10, v16, v18)
+			v20 := v8 * v19
+			v21 := 1 / v20
+			v22 := v3 * v21
+			v23 := v22 * v19
+			v24 := math.Log(v19)
+			v25 := v23 * v24
+			v26 := 0 - v25
+			sum0 += v2 * v26
+		}
+		sums[0][lane] = sum0
+	}
+}
+
 func exponentialOneWayPartitionWide(rows, sums *tile, sources, steps []float64) {
 	for lane := range lanes {
 		sum0 := 0.0
@@ -1718,6 +1929,7 @@ var ExponentialTwoWay = &Law{
 		exponentialTwoWayMomentsWide,
 		exponentialTwoWayProduct,
 		exponentialTwoWayProductWide,
+		exponentialTwoWayPartition,
 		exponentialTwoWayPartitionWide,
 	},
 }
@@ -1901,6 +2113,44 @@ func exponentialTwoWayProductWide(rows, sums *tile, sources, steps []float64) {
 			v40 := rows[7][lane] + steps[1*j+0]
 			v41 := v39 * v40
 			sum0 += v2 * v41
+		}
+		sums[0][lane] = sum0
+	}
+}
+
+func exponentialTwoWayPartition(rows, sums *tile, sources, steps []float64) {
+	for lane := range lanes {
+		sum0 := 0.0
+		for j := range len(sources) / 7 {
+			source := (*[7]float64)(sources[7*j:])
+			v0 := rows[1][lane] == source[1]
+			v1 := source[0] - 1
+			v2 := choose(v0, v1, source[0])
+			v3 := rows[6][lane] * source[6]
+			v4 := rows[4][lane] * source[4]
+			v5 := rows[5][lane] * source[5]
+			v6 := v4 + v5
+			v7 := v6 + v3
+			v8 := 1 + v7
+			v9 := v8 * 1e-08
+			v10 := v3 < v9
+			v11 := 0 - rows[3][lane]
+			v12 := greater(rows[3][lane], v11)
+			v13 := 0 - source[3]
+			v14 := greater(source[3], v13)
+			v15 := v12 + v14
+			v16 := greater(v15, 1e-80)
+			v17 := v11 - source[3]
+			v18 := greater(v17, 1e-80)
+			v19 := choose(v10, v16, v18)
+			v20 := v8 * v19
+			v21 := 1 / v20
+			v22 := v3 * v21
+			v23 := v22 * v19
+			v24 := math.Log(v19)
+			v25 := v23 * v24
+			v26 := 0 - v25
+			sum0 += v2 * v26
 		}
 		sums[0][lane] = sum0
 	}

@@ -10,6 +10,7 @@ var kernelsAVX2 = map[*Law]kernelSet{
 		bernoulliMomentsWideAVX2,
 		bernoulliProductAVX2,
 		bernoulliProductWideAVX2,
+		bernoulliPartitionAVX2,
 		bernoulliPartitionWideAVX2,
 	},
 	Geometric: {
@@ -17,6 +18,7 @@ var kernelsAVX2 = map[*Law]kernelSet{
 		geometricMomentsWideAVX2,
 		geometricProductAVX2,
 		geometricProductWideAVX2,
+		geometricPartitionAVX2,
 		geometricPartitionWideAVX2,
 	},
 	Mixed: {
@@ -24,6 +26,7 @@ var kernelsAVX2 = map[*Law]kernelSet{
 		mixedMomentsWideAVX2,
 		mixedProductAVX2,
 		mixedProductWideAVX2,
+		mixedPartitionAVX2,
 		mixedPartitionWideAVX2,
 	},
 	Reciprocal: {
@@ -31,6 +34,7 @@ var kernelsAVX2 = map[*Law]kernelSet{
 		reciprocalMomentsWideAVX2,
 		reciprocalProductAVX2,
 		reciprocalProductWideAVX2,
+		reciprocalPartitionAVX2,
 		reciprocalPartitionWideAVX2,
 	},
 	Surplus: {
@@ -38,6 +42,7 @@ var kernelsAVX2 = map[*Law]kernelSet{
 		surplusMomentsWideAVX2,
 		surplusProductAVX2,
 		surplusProductWideAVX2,
+		surplusPartitionAVX2,
 		surplusPartitionWideAVX2,
 	},
 	Exponential: {
@@ -45,6 +50,7 @@ var kernelsAVX2 = map[*Law]kernelSet{
 		exponentialMomentsWideAVX2,
 		exponentialProductAVX2,
 		exponentialProductWideAVX2,
+		exponentialPartitionAVX2,
 		exponentialPartitionWideAVX2,
 	},
 	Continuous: {
@@ -52,6 +58,7 @@ var kernelsAVX2 = map[*Law]kernelSet{
 		continuousMomentsWideAVX2,
 		continuousProductAVX2,
 		continuousProductWideAVX2,
+		continuousPartitionAVX2,
 		continuousPartitionWideAVX2,
 	},
 	ExponentialOneWay: {
@@ -59,6 +66,7 @@ var kernelsAVX2 = map[*Law]kernelSet{
 		exponentialOneWayMomentsWideAVX2,
 		exponentialOneWayProductAVX2,
 		exponentialOneWayProductWideAVX2,
+		exponentialOneWayPartitionAVX2,
 		exponentialOneWayPartitionWideAVX2,
 	},
 	ExponentialTwoWay: {
@@ -66,6 +74,7 @@ var kernelsAVX2 = map[*Law]kernelSet{
 		exponentialTwoWayMomentsWideAVX2,
 		exponentialTwoWayProductAVX2,
 		exponentialTwoWayProductWideAVX2,
+		exponentialTwoWayPartitionAVX2,
 		exponentialTwoWayPartitionWideAVX2,
 	},
 }
@@ -74,46 +83,55 @@ func bernoulliMomentsAVX2(rows, sums *tile, sources, steps []float64)
 func bernoulliMomentsWideAVX2(rows, sums *tile, sources, steps []float64)
 func bernoulliProductAVX2(rows, sums *tile, sources, steps []float64)
 func bernoulliProductWideAVX2(rows, sums *tile, sources, steps []float64)
+func bernoulliPartitionAVX2(rows, sums *tile, sources, steps []float64)
 func bernoulliPartitionWideAVX2(rows, sums *tile, sources, steps []float64)
 func geometricMomentsAVX2(rows, sums *tile, sources, steps []float64)
 func geometricMomentsWideAVX2(rows, sums *tile, sources, steps []float64)
 func geometricProductAVX2(rows, sums *tile, sources, steps []float64)
 func geometricProductWideAVX2(rows, sums *tile, sources, steps []float64)
+func geometricPartitionAVX2(rows, sums *tile, sources, steps []float64)
 func geometricPartitionWideAVX2(rows, sums *tile, sources, steps []float64)
 func mixedMomentsAVX2(rows, sums *tile, sources, steps []float64)
 func mixedMomentsWideAVX2(rows, sums *tile, sources, steps []float64)
 func mixedProductAVX2(rows, sums *tile, sources, steps []float64)
 func mixedProductWideAVX2(rows, sums *tile, sources, steps []float64)
+func mixedPartitionAVX2(rows, sums *tile, sources, steps []float64)
 func mixedPartitionWideAVX2(rows, sums *tile, sources, steps []float64)
 func reciprocalMomentsAVX2(rows, sums *tile, sources, steps []float64)
 func reciprocalMomentsWideAVX2(rows, sums *tile, sources, steps []float64)
 func reciprocalProductAVX2(rows, sums *tile, sources, steps []float64)
 func reciprocalProductWideAVX2(rows, sums *tile, sources, steps []float64)
+func reciprocalPartitionAVX2(rows, sums *tile, sources, steps []float64)
 func reciprocalPartitionWideAVX2(rows, sums *tile, sources, steps []float64)
 func surplusMomentsAVX2(rows, sums *tile, sources, steps []float64)
 func surplusMomentsWideAVX2(rows, sums *tile, sources, steps []float64)
 func surplusProductAVX2(rows, sums *tile, sources, steps []float64)
 func surplusProductWideAVX2(rows, sums *tile, sources, steps []float64)
+func surplusPartitionAVX2(rows, sums *tile, sources, steps []float64)
 func surplusPartitionWideAVX2(rows, sums *tile, sources, steps []float64)
 func exponentialMomentsAVX2(rows, sums *tile, sources, steps []float64)
 func exponentialMomentsWideAVX2(rows, sums *tile, sources, steps []float64)
 func exponentialProductAVX2(rows, sums *tile, sources, steps []float64)
 func exponentialProductWideAVX2(rows, sums *tile, sources, steps []float64)
+func exponentialPartitionAVX2(rows, sums *tile, sources, steps []float64)
 func exponentialPartitionWideAVX2(rows, sums *tile, sources, steps []float64)
 func continuousMomentsAVX2(rows, sums *tile, sources, steps []float64)
 func continuousMomentsWideAVX2(rows, sums *tile, sources, steps []float64)
 func continuousProductAVX2(rows, sums *tile, sources, steps []float64)
 func continuousProductWideAVX2(rows, sums *tile, sources, steps []float64)
+func continuousPartitionAVX2(rows, sums *tile, sources, steps []float64)
 func continuousPartitionWideAVX2(rows, sums *tile, sources, steps []float64)
 func exponentialOneWayMomentsAVX2(rows, sums *tile, sources, steps []float64)
 func exponentialOneWayMomentsWideAVX2(rows, sums *tile, sources, steps []float64)
 func exponentialOneWayProductAVX2(rows, sums *tile, sources, steps []float64)
 func exponentialOneWayProductWideAVX2(rows, sums *tile, sources, steps []float64)
+func exponentialOneWayPartitionAVX2(rows, sums *tile, sources, steps []float64)
 func exponentialOneWayPartitionWideAVX2(rows, sums *tile, sources, steps []float64)
 func exponentialTwoWayMomentsAVX2(rows, sums *tile, sources, steps []float64)
 func exponentialTwoWayMomentsWideAVX2(rows, sums *tile, sources, steps []float64)
 func exponentialTwoWayProductAVX2(rows, sums *tile, sources, steps []float64)
 func exponentialTwoWayProductWideAVX2(rows, sums *tile, sources, steps []float64)
+func exponentialTwoWayPartitionAVX2(rows, sums *tile, sources, steps []float64)
 func exponentialTwoWayPartitionWideAVX2(rows, sums *tile, sources, steps []float64)
 
 var kernelsAVX512 = map[*Law]kernelSet{
@@ -122,6 +140,7 @@ var kernelsAVX512 = map[*Law]kernelSet{
 		bernoulliMomentsWideAVX512,
 		bernoulliProductAVX512,
 		bernoulliProductWideAVX512,
+		bernoulliPartitionAVX512,
 		bernoulliPartitionWideAVX512,
 	},
 	Geometric: {
@@ -129,6 +148,7 @@ var kernelsAVX512 = map[*Law]kernelSet{
 		geometricMomentsWideAVX512,
 		geometricProductAVX512,
 		geometricProductWideAVX512,
+		geometricPartitionAVX512,
 		geometricPartitionWideAVX512,
 	},
 	Mixed: {
@@ -136,6 +156,7 @@ var kernelsAVX512 = map[*Law]kernelSet{
 		mixedMomentsWideAVX512,
 		mixedProductAVX512,
 		mixedProductWideAVX512,
+		mixedPartitionAVX512,
 		mixedPartitionWideAVX512,
 	},
 	Reciprocal: {
@@ -143,6 +164,7 @@ var kernelsAVX512 = map[*Law]kernelSet{
 		reciprocalMomentsWideAVX512,
 		reciprocalProductAVX512,
 		reciprocalProductWideAVX512,
+		reciprocalPartitionAVX512,
 		reciprocalPartitionWideAVX512,
 	},
 	Surplus: {
@@ -150,6 +172,7 @@ var kernelsAVX512 = map[*Law]kernelSet{
 		surplusMomentsWideAVX512,
 		surplusProductAVX512,
 		surplusProductWideAVX512,
+		surplusPartitionAVX512,
 		surplusPartitionWideAVX512,
 	},
 	Exponential: {
@@ -157,6 +180,7 @@ var kernelsAVX512 = map[*Law]kernelSet{
 		exponentialMomentsWideAVX512,
 		exponentialProductAVX512,
 		exponentialProductWideAVX512,
+		exponentialPartitionAVX512,
 		exponentialPartitionWideAVX512,
 	},
 	Continuous: {
@@ -164,6 +188,7 @@ var kernelsAVX512 = map[*Law]kernelSet{
 		continuousMomentsWideAVX512,
 		continuousProductAVX512,
 		continuousProductWideAVX512,
+		continuousPartitionAVX512,
 		continuousPartitionWideAVX512,
 	},
 	ExponentialOneWay: {
@@ -171,6 +196,7 @@ var kernelsAVX512 = map[*Law]kernelSet{
 		exponentialOneWayMomentsWideAVX512,
 		exponentialOneWayProductAVX512,
 		exponentialOneWayProductWideAVX512,
+		exponentialOneWayPartitionAVX512,
 		exponentialOneWayPartitionWideAVX512,
 	},
 	ExponentialTwoWay: {
@@ -178,6 +204,7 @@ var kernelsAVX512 = map[*Law]kernelSet{
 		exponentialTwoWayMomentsWideAVX512,
 		exponentialTwoWayProductAVX512,
 		exponentialTwoWayProductWideAVX512,
+		exponentialTwoWayPartitionAVX512,
 		exponentialTwoWayPartitionWideAVX512,
 	},
 }
@@ -186,44 +213,53 @@ func bernoulliMomentsAVX512(rows, sums *tile, sources, steps []float64)
 func bernoulliMomentsWideAVX512(rows, sums *tile, sources, steps []float64)
 func bernoulliProductAVX512(rows, sums *tile, sources, steps []float64)
 func bernoulliProductWideAVX512(rows, sums *tile, sources, steps []float64)
+func bernoulliPartitionAVX512(rows, sums *tile, sources, steps []float64)
 func bernoulliPartitionWideAVX512(rows, sums *tile, sources, steps []float64)
 func geometricMomentsAVX512(rows, sums *tile, sources, steps []float64)
 func geometricMomentsWideAVX512(rows, sums *tile, sources, steps []float64)
 func geometricProductAVX512(rows, sums *tile, sources, steps []float64)
 func geometricProductWideAVX512(rows, sums *tile, sources, steps []float64)
+func geometricPartitionAVX512(rows, sums *tile, sources, steps []float64)
 func geometricPartitionWideAVX512(rows, sums *tile, sources, steps []float64)
 func mixedMomentsAVX512(rows, sums *tile, sources, steps []float64)
 func mixedMomentsWideAVX512(rows, sums *tile, sources, steps []float64)
 func mixedProductAVX512(rows, sums *tile, sources, steps []float64)
 func mixedProductWideAVX512(rows, sums *tile, sources, steps []float64)
+func mixedPartitionAVX512(rows, sums *tile, sources, steps []float64)
 func mixedPartitionWideAVX512(rows, sums *tile, sources, steps []float64)
 func reciprocalMomentsAVX512(rows, sums *tile, sources, steps []float64)
 func reciprocalMomentsWideAVX512(rows, sums *tile, sources, steps []float64)
 func reciprocalProductAVX512(rows, sums *tile, sources, steps []float64)
 func reciprocalProductWideAVX512(rows, sums *tile, sources, steps []float64)
+func reciprocalPartitionAVX512(rows, sums *tile, sources, steps []float64)
 func reciprocalPartitionWideAVX512(rows, sums *tile, sources, steps []float64)
 func surplusMomentsAVX512(rows, sums *tile, sources, steps []float64)
 func surplusMomentsWideAVX512(rows, sums *tile, sources, steps []float64)
 func surplusProductAVX512(rows, sums *tile, sources, steps []float64)
 func surplusProductWideAVX512(rows, sums *tile, sources, steps []float64)
+func surplusPartitionAVX512(rows, sums *tile, sources, steps []float64)
 func surplusPartitionWideAVX512(rows, sums *tile, sources, steps []float64)
 func exponentialMomentsAVX512(rows, sums *tile, sources, steps []float64)
 func exponentialMomentsWideAVX512(rows, sums *tile, sources, steps []float64)
 func exponentialProductAVX512(rows, sums *tile, sources, steps []float64)
 func exponentialProductWideAVX512(rows, sums *tile, sources, steps []float64)
+func exponentialPartitionAVX512(rows, sums *tile, sources, steps []float64)
 func exponentialPartitionWideAVX512(rows, sums *tile, sources, steps []float64)
 func continuousMomentsAVX512(rows, sums *tile, sources, steps []float64)
 func continuousMomentsWideAVX512(rows, sums *tile, sources, steps []float64)
 func continuousProductAVX512(rows, sums *tile, sources, steps []float64)
 func continuousProductWideAVX512(rows, sums *tile, sources, steps []float64)
+func continuousPartitionAVX512(rows, sums *tile, sources, steps []float64)
 func continuousPartitionWideAVX512(rows, sums *tile, sources, steps []float64)
 func exponentialOneWayMomentsAVX512(rows, sums *tile, sources, steps []float64)
 func exponentialOneWayMomentsWideAVX512(rows, sums *tile, sources, steps []float64)
 func exponentialOneWayProductAVX512(rows, sums *tile, sources, steps []float64)
 func exponentialOneWayProductWideAVX512(rows, sums *tile, sources, steps []float64)
+func exponentialOneWayPartitionAVX512(rows, sums *tile, sources, steps []float64)
 func exponentialOneWayPartitionWideAVX512(rows, sums *tile, sources, steps []float64)
 func exponentialTwoWayMomentsAVX512(rows, sums *tile, sources, steps []float64)
 func exponentialTwoWayMomentsWideAVX512(rows, sums *tile, sources, steps []float64)
 func exponentialTwoWayProductAVX512(rows, sums *tile, sources, steps []float64)
 func exponentialTwoWayProductWideAVX512(rows, sums *tile, sources, steps []float64)
+func exponentialTwoWayPartitionAVX512(rows, sums *tile, sources, steps []float64)
 func exponentialTwoWayPartitionWideAVX512(rows, sums *tile, sources, steps []float64)

@@ -343,6 +343,84 @@ source:
 	VZEROUPPER
 	RET
 
+// func bernoulliPartitionAVX2(rows *float64, sums *float64, sources []float64, steps []float64)
+// Requires: AVX, AVX2, FMA3
+TEXT ·bernoulliPartitionAVX2(SB), NOSPLIT, $0-64
+	MOVQ rows+0(FP), AX
+	MOVQ sums+8(FP), CX
+	MOVQ $0x00000002, DX
+
+half:
+	MOVQ         sources_len+24(FP), BX
+	MOVQ         sources_base+16(FP), SI
+	VBROADCASTSD constants<>+0(SB), Y0
+
+source:
+	VMOVUPD      64(AX), Y1
+	VBROADCASTSD 8(SI), Y2
+	VCMPPD       $0x00, Y2, Y1, Y1
+	VBROADCASTSD (SI), Y2
+	VBROADCASTSD constants<>+8(SB), Y3
+	VSUBPD       Y3, Y2, Y2
+	VBROADCASTSD (SI), Y3
+	VBLENDVPD    Y1, Y2, Y3, Y1
+	VMOVUPD      192(AX), Y2
+	VBROADCASTSD 24(SI), Y3
+	VMULPD       Y3, Y2, Y2
+	VBROADCASTSD constants<>+8(SB), Y3
+	VADDPD       Y3, Y2, Y3
+	VBROADCASTSD constants<>+144(SB), Y4
+	VMULPD       Y4, Y3, Y3
+	VPSRLQ       $0x34, Y3, Y3
+	VBROADCASTSD constants<>+152(SB), Y4
+	VORPD        Y4, Y3, Y3
+	VBROADCASTSD constants<>+32(SB), Y4
+	VSUBPD       Y4, Y3, Y3
+	VBROADCASTSD constants<>+32(SB), Y4
+	VSUBPD       Y3, Y4, Y4
+	VPSLLQ       $0x34, Y4, Y4
+	VBROADCASTSD constants<>+8(SB), Y5
+	VSUBPD       Y5, Y4, Y5
+	VFMADD213PD  Y5, Y4, Y2
+	VBROADCASTSD constants<>+160(SB), Y4
+	VADDPD       Y4, Y2, Y4
+	VDIVPD       Y4, Y2, Y2
+	VMULPD       Y2, Y2, Y4
+	VMULPD       Y4, Y4, Y5
+	VBROADCASTSD constants<>+168(SB), Y6
+	VBROADCASTSD constants<>+176(SB), Y7
+	VFMADD213PD  Y7, Y5, Y6
+	VBROADCASTSD constants<>+184(SB), Y7
+	VFMADD213PD  Y7, Y5, Y6
+	VBROADCASTSD constants<>+192(SB), Y7
+	VFMADD213PD  Y7, Y5, Y6
+	VBROADCASTSD constants<>+200(SB), Y7
+	VFMADD213PD  Y7, Y5, Y6
+	VBROADCASTSD constants<>+208(SB), Y7
+	VBROADCASTSD constants<>+216(SB), Y8
+	VFMADD213PD  Y8, Y5, Y7
+	VBROADCASTSD constants<>+224(SB), Y8
+	VFMADD213PD  Y8, Y5, Y7
+	VBROADCASTSD constants<>+232(SB), Y8
+	VFMADD213PD  Y8, Y5, Y7
+	VBROADCASTSD constants<>+160(SB), Y8
+	VFMADD213PD  Y8, Y5, Y7
+	VFMADD213PD  Y7, Y4, Y6
+	VMULPD       Y6, Y2, Y2
+	VBROADCASTSD constants<>+240(SB), Y4
+	VFMADD213PD  Y2, Y4, Y3
+	VFMADD231PD  Y1, Y3, Y0
+	ADDQ         $0x20, SI
+	SUBQ         $0x04, BX
+	JG           source
+	VMOVUPD      Y0, (CX)
+	ADDQ         $0x20, AX
+	ADDQ         $0x20, CX
+	DECQ         DX
+	JNZ          half
+	VZEROUPPER
+	RET
+
 // func bernoulliPartitionWideAVX2(rows *float64, sums *float64, sources []float64, steps []float64)
 // Requires: AVX, AVX2, FMA3
 TEXT ·bernoulliPartitionWideAVX2(SB), NOSPLIT, $0-64
@@ -753,6 +831,93 @@ source:
 	VFMADD231PD  Y1, Y2, Y0
 	ADDQ         $0x28, SI
 	ADDQ         $0x08, DI
+	SUBQ         $0x05, BX
+	JG           source
+	VMOVUPD      Y0, (CX)
+	ADDQ         $0x20, AX
+	ADDQ         $0x20, CX
+	DECQ         DX
+	JNZ          half
+	VZEROUPPER
+	RET
+
+// func geometricPartitionAVX2(rows *float64, sums *float64, sources []float64, steps []float64)
+// Requires: AVX, AVX2, FMA3
+TEXT ·geometricPartitionAVX2(SB), NOSPLIT, $0-64
+	MOVQ rows+0(FP), AX
+	MOVQ sums+8(FP), CX
+	MOVQ $0x00000002, DX
+
+half:
+	MOVQ         sources_len+24(FP), BX
+	MOVQ         sources_base+16(FP), SI
+	VBROADCASTSD constants<>+0(SB), Y0
+
+source:
+	VMOVUPD      64(AX), Y1
+	VBROADCASTSD 8(SI), Y2
+	VCMPPD       $0x00, Y2, Y1, Y1
+	VBROADCASTSD (SI), Y2
+	VBROADCASTSD constants<>+8(SB), Y3
+	VSUBPD       Y3, Y2, Y2
+	VBROADCASTSD (SI), Y3
+	VBLENDVPD    Y1, Y2, Y3, Y1
+	VMOVUPD      192(AX), Y2
+	VBROADCASTSD 24(SI), Y3
+	VMULPD       Y3, Y2, Y2
+	VBROADCASTSD 24(SI), Y3
+	VMOVUPD      256(AX), Y4
+	VBROADCASTSD 32(SI), Y5
+	VFMADD213PD  Y5, Y4, Y3
+	VBROADCASTSD constants<>+248(SB), Y4
+	VMAXPD       Y4, Y3, Y3
+	VBROADCASTSD constants<>+8(SB), Y4
+	VDIVPD       Y3, Y4, Y3
+	VMULPD       Y3, Y2, Y2
+	VBROADCASTSD constants<>+8(SB), Y3
+	VADDPD       Y3, Y2, Y3
+	VBROADCASTSD constants<>+144(SB), Y4
+	VMULPD       Y4, Y3, Y3
+	VPSRLQ       $0x34, Y3, Y3
+	VBROADCASTSD constants<>+152(SB), Y4
+	VORPD        Y4, Y3, Y3
+	VBROADCASTSD constants<>+32(SB), Y4
+	VSUBPD       Y4, Y3, Y3
+	VBROADCASTSD constants<>+32(SB), Y4
+	VSUBPD       Y3, Y4, Y4
+	VPSLLQ       $0x34, Y4, Y4
+	VBROADCASTSD constants<>+8(SB), Y5
+	VSUBPD       Y5, Y4, Y5
+	VFMADD213PD  Y5, Y4, Y2
+	VBROADCASTSD constants<>+160(SB), Y4
+	VADDPD       Y4, Y2, Y4
+	VDIVPD       Y4, Y2, Y2
+	VMULPD       Y2, Y2, Y4
+	VMULPD       Y4, Y4, Y5
+	VBROADCASTSD constants<>+168(SB), Y6
+	VBROADCASTSD constants<>+176(SB), Y7
+	VFMADD213PD  Y7, Y5, Y6
+	VBROADCASTSD constants<>+184(SB), Y7
+	VFMADD213PD  Y7, Y5, Y6
+	VBROADCASTSD constants<>+192(SB), Y7
+	VFMADD213PD  Y7, Y5, Y6
+	VBROADCASTSD constants<>+200(SB), Y7
+	VFMADD213PD  Y7, Y5, Y6
+	VBROADCASTSD constants<>+208(SB), Y7
+	VBROADCASTSD constants<>+216(SB), Y8
+	VFMADD213PD  Y8, Y5, Y7
+	VBROADCASTSD constants<>+224(SB), Y8
+	VFMADD213PD  Y8, Y5, Y7
+	VBROADCASTSD constants<>+232(SB), Y8
+	VFMADD213PD  Y8, Y5, Y7
+	VBROADCASTSD constants<>+160(SB), Y8
+	VFMADD213PD  Y8, Y5, Y7
+	VFMADD213PD  Y7, Y4, Y6
+	VMULPD       Y6, Y2, Y2
+	VBROADCASTSD constants<>+240(SB), Y4
+	VFMADD213PD  Y2, Y4, Y3
+	VFMADD231PD  Y1, Y3, Y0
+	ADDQ         $0x28, SI
 	SUBQ         $0x05, BX
 	JG           source
 	VMOVUPD      Y0, (CX)
@@ -1360,6 +1525,101 @@ source:
 	JG           source
 	VMOVUPD      Y0, (CX)
 	VMOVUPD      Y1, 64(CX)
+	ADDQ         $0x20, AX
+	ADDQ         $0x20, CX
+	DECQ         DX
+	JNZ          half
+	VZEROUPPER
+	RET
+
+// func mixedPartitionAVX2(rows *float64, sums *float64, sources []float64, steps []float64)
+// Requires: AVX, AVX2, FMA3
+TEXT ·mixedPartitionAVX2(SB), NOSPLIT, $0-64
+	MOVQ rows+0(FP), AX
+	MOVQ sums+8(FP), CX
+	MOVQ $0x00000002, DX
+
+half:
+	MOVQ         sources_len+24(FP), BX
+	MOVQ         sources_base+16(FP), SI
+	VBROADCASTSD constants<>+0(SB), Y0
+
+source:
+	VMOVUPD      64(AX), Y1
+	VBROADCASTSD 8(SI), Y2
+	VCMPPD       $0x00, Y2, Y1, Y1
+	VBROADCASTSD (SI), Y2
+	VBROADCASTSD constants<>+8(SB), Y3
+	VSUBPD       Y3, Y2, Y2
+	VBROADCASTSD (SI), Y3
+	VBLENDVPD    Y1, Y2, Y3, Y1
+	VMOVUPD      192(AX), Y2
+	VBROADCASTSD 24(SI), Y3
+	VMULPD       Y3, Y2, Y2
+	VMOVUPD      256(AX), Y3
+	VBROADCASTSD 32(SI), Y4
+	VMULPD       Y4, Y3, Y3
+	VBROADCASTSD 32(SI), Y4
+	VMOVUPD      320(AX), Y5
+	VBROADCASTSD 40(SI), Y6
+	VFMADD213PD  Y6, Y5, Y4
+	VBROADCASTSD constants<>+248(SB), Y5
+	VMAXPD       Y5, Y4, Y4
+	VADDPD       Y2, Y4, Y5
+	VMULPD       Y4, Y5, Y4
+	VBROADCASTSD constants<>+8(SB), Y6
+	VDIVPD       Y4, Y6, Y4
+	VMULPD       Y4, Y5, Y4
+	VMULPD       Y4, Y3, Y3
+	VMULPD       Y3, Y2, Y3
+	VADDPD       Y3, Y2, Y2
+	VBROADCASTSD constants<>+8(SB), Y3
+	VADDPD       Y3, Y2, Y3
+	VBROADCASTSD constants<>+144(SB), Y4
+	VMULPD       Y4, Y3, Y3
+	VPSRLQ       $0x34, Y3, Y3
+	VBROADCASTSD constants<>+152(SB), Y4
+	VORPD        Y4, Y3, Y3
+	VBROADCASTSD constants<>+32(SB), Y4
+	VSUBPD       Y4, Y3, Y3
+	VBROADCASTSD constants<>+32(SB), Y4
+	VSUBPD       Y3, Y4, Y4
+	VPSLLQ       $0x34, Y4, Y4
+	VBROADCASTSD constants<>+8(SB), Y5
+	VSUBPD       Y5, Y4, Y5
+	VFMADD213PD  Y5, Y4, Y2
+	VBROADCASTSD constants<>+160(SB), Y4
+	VADDPD       Y4, Y2, Y4
+	VDIVPD       Y4, Y2, Y2
+	VMULPD       Y2, Y2, Y4
+	VMULPD       Y4, Y4, Y5
+	VBROADCASTSD constants<>+168(SB), Y6
+	VBROADCASTSD constants<>+176(SB), Y7
+	VFMADD213PD  Y7, Y5, Y6
+	VBROADCASTSD constants<>+184(SB), Y7
+	VFMADD213PD  Y7, Y5, Y6
+	VBROADCASTSD constants<>+192(SB), Y7
+	VFMADD213PD  Y7, Y5, Y6
+	VBROADCASTSD constants<>+200(SB), Y7
+	VFMADD213PD  Y7, Y5, Y6
+	VBROADCASTSD constants<>+208(SB), Y7
+	VBROADCASTSD constants<>+216(SB), Y8
+	VFMADD213PD  Y8, Y5, Y7
+	VBROADCASTSD constants<>+224(SB), Y8
+	VFMADD213PD  Y8, Y5, Y7
+	VBROADCASTSD constants<>+232(SB), Y8
+	VFMADD213PD  Y8, Y5, Y7
+	VBROADCASTSD constants<>+160(SB), Y8
+	VFMADD213PD  Y8, Y5, Y7
+	VFMADD213PD  Y7, Y4, Y6
+	VMULPD       Y6, Y2, Y2
+	VBROADCASTSD constants<>+240(SB), Y4
+	VFMADD213PD  Y2, Y4, Y3
+	VFMADD231PD  Y1, Y3, Y0
+	ADDQ         $0x30, SI
+	SUBQ         $0x06, BX
+	JG           source
+	VMOVUPD      Y0, (CX)
 	ADDQ         $0x20, AX
 	ADDQ         $0x20, CX
 	DECQ         DX
@@ -2270,6 +2530,92 @@ source:
 	VZEROUPPER
 	RET
 
+// func reciprocalPartitionAVX2(rows *float64, sums *float64, sources []float64, steps []float64)
+// Requires: AVX, AVX2, FMA3
+TEXT ·reciprocalPartitionAVX2(SB), NOSPLIT, $0-64
+	MOVQ rows+0(FP), AX
+	MOVQ sums+8(FP), CX
+	MOVQ $0x00000002, DX
+
+half:
+	MOVQ         sources_len+24(FP), BX
+	MOVQ         sources_base+16(FP), SI
+	VBROADCASTSD constants<>+0(SB), Y0
+
+source:
+	VMOVUPD      64(AX), Y1
+	VBROADCASTSD 8(SI), Y2
+	VCMPPD       $0x00, Y2, Y1, Y1
+	VBROADCASTSD (SI), Y2
+	VBROADCASTSD constants<>+8(SB), Y3
+	VSUBPD       Y3, Y2, Y2
+	VBROADCASTSD (SI), Y3
+	VBLENDVPD    Y1, Y2, Y3, Y1
+	VMOVUPD      192(AX), Y2
+	VBROADCASTSD 32(SI), Y3
+	VMULPD       Y3, Y2, Y2
+	VMOVUPD      256(AX), Y3
+	VBROADCASTSD 24(SI), Y4
+	VMULPD       Y4, Y3, Y3
+	VADDPD       Y3, Y2, Y2
+	VMOVUPD      320(AX), Y3
+	VBROADCASTSD 40(SI), Y4
+	VMULPD       Y4, Y3, Y3
+	VADDPD       Y3, Y2, Y2
+	VBROADCASTSD constants<>+8(SB), Y3
+	VADDPD       Y3, Y2, Y3
+	VBROADCASTSD constants<>+144(SB), Y4
+	VMULPD       Y4, Y3, Y3
+	VPSRLQ       $0x34, Y3, Y3
+	VBROADCASTSD constants<>+152(SB), Y4
+	VORPD        Y4, Y3, Y3
+	VBROADCASTSD constants<>+32(SB), Y4
+	VSUBPD       Y4, Y3, Y3
+	VBROADCASTSD constants<>+32(SB), Y4
+	VSUBPD       Y3, Y4, Y4
+	VPSLLQ       $0x34, Y4, Y4
+	VBROADCASTSD constants<>+8(SB), Y5
+	VSUBPD       Y5, Y4, Y5
+	VFMADD213PD  Y5, Y4, Y2
+	VBROADCASTSD constants<>+160(SB), Y4
+	VADDPD       Y4, Y2, Y4
+	VDIVPD       Y4, Y2, Y2
+	VMULPD       Y2, Y2, Y4
+	VMULPD       Y4, Y4, Y5
+	VBROADCASTSD constants<>+168(SB), Y6
+	VBROADCASTSD constants<>+176(SB), Y7
+	VFMADD213PD  Y7, Y5, Y6
+	VBROADCASTSD constants<>+184(SB), Y7
+	VFMADD213PD  Y7, Y5, Y6
+	VBROADCASTSD constants<>+192(SB), Y7
+	VFMADD213PD  Y7, Y5, Y6
+	VBROADCASTSD constants<>+200(SB), Y7
+	VFMADD213PD  Y7, Y5, Y6
+	VBROADCASTSD constants<>+208(SB), Y7
+	VBROADCASTSD constants<>+216(SB), Y8
+	VFMADD213PD  Y8, Y5, Y7
+	VBROADCASTSD constants<>+224(SB), Y8
+	VFMADD213PD  Y8, Y5, Y7
+	VBROADCASTSD constants<>+232(SB), Y8
+	VFMADD213PD  Y8, Y5, Y7
+	VBROADCASTSD constants<>+160(SB), Y8
+	VFMADD213PD  Y8, Y5, Y7
+	VFMADD213PD  Y7, Y4, Y6
+	VMULPD       Y6, Y2, Y2
+	VBROADCASTSD constants<>+240(SB), Y4
+	VFMADD213PD  Y2, Y4, Y3
+	VFMADD231PD  Y1, Y3, Y0
+	ADDQ         $0x30, SI
+	SUBQ         $0x06, BX
+	JG           source
+	VMOVUPD      Y0, (CX)
+	ADDQ         $0x20, AX
+	ADDQ         $0x20, CX
+	DECQ         DX
+	JNZ          half
+	VZEROUPPER
+	RET
+
 // func reciprocalPartitionWideAVX2(rows *float64, sums *float64, sources []float64, steps []float64)
 // Requires: AVX, AVX2, FMA3
 TEXT ·reciprocalPartitionWideAVX2(SB), NOSPLIT, $0-64
@@ -3013,6 +3359,110 @@ source:
 	VZEROUPPER
 	RET
 
+// func surplusPartitionAVX2(rows *float64, sums *float64, sources []float64, steps []float64)
+// Requires: AVX, AVX2, FMA3
+TEXT ·surplusPartitionAVX2(SB), NOSPLIT, $0-64
+	MOVQ rows+0(FP), AX
+	MOVQ sums+8(FP), CX
+	MOVQ $0x00000002, DX
+
+half:
+	MOVQ         sources_len+24(FP), BX
+	MOVQ         sources_base+16(FP), SI
+	VBROADCASTSD constants<>+0(SB), Y0
+
+source:
+	VMOVUPD      64(AX), Y1
+	VBROADCASTSD 8(SI), Y2
+	VCMPPD       $0x00, Y2, Y1, Y1
+	VBROADCASTSD (SI), Y2
+	VBROADCASTSD constants<>+8(SB), Y3
+	VSUBPD       Y3, Y2, Y2
+	VBROADCASTSD (SI), Y3
+	VBLENDVPD    Y1, Y2, Y3, Y1
+	VMOVUPD      192(AX), Y2
+	VBROADCASTSD 40(SI), Y3
+	VMULPD       Y3, Y2, Y2
+	VBROADCASTSD 24(SI), Y3
+	VMOVUPD      384(AX), Y4
+	VBROADCASTSD 32(SI), Y5
+	VFMADD213PD  Y5, Y4, Y3
+	VBROADCASTSD constants<>+248(SB), Y4
+	VMAXPD       Y4, Y3, Y3
+	VBROADCASTSD 40(SI), Y4
+	VMOVUPD      256(AX), Y5
+	VBROADCASTSD 48(SI), Y6
+	VFMADD213PD  Y6, Y5, Y4
+	VBROADCASTSD constants<>+248(SB), Y5
+	VMAXPD       Y5, Y4, Y4
+	VMOVAPD      Y4, Y5
+	VFMADD231PD  Y2, Y3, Y5
+	VMULPD       Y3, Y4, Y6
+	VMULPD       Y5, Y6, Y6
+	VBROADCASTSD constants<>+8(SB), Y7
+	VDIVPD       Y6, Y7, Y6
+	VMULPD       Y6, Y5, Y5
+	VMULPD       Y3, Y5, Y3
+	VMOVUPD      320(AX), Y6
+	VBROADCASTSD 24(SI), Y7
+	VMULPD       Y7, Y6, Y6
+	VMULPD       Y4, Y5, Y4
+	VMULPD       Y4, Y6, Y4
+	VFMADD213PD  Y4, Y3, Y2
+	VBROADCASTSD constants<>+8(SB), Y3
+	VADDPD       Y3, Y2, Y3
+	VBROADCASTSD constants<>+144(SB), Y4
+	VMULPD       Y4, Y3, Y3
+	VPSRLQ       $0x34, Y3, Y3
+	VBROADCASTSD constants<>+152(SB), Y4
+	VORPD        Y4, Y3, Y3
+	VBROADCASTSD constants<>+32(SB), Y4
+	VSUBPD       Y4, Y3, Y3
+	VBROADCASTSD constants<>+32(SB), Y4
+	VSUBPD       Y3, Y4, Y4
+	VPSLLQ       $0x34, Y4, Y4
+	VBROADCASTSD constants<>+8(SB), Y5
+	VSUBPD       Y5, Y4, Y5
+	VFMADD213PD  Y5, Y4, Y2
+	VBROADCASTSD constants<>+160(SB), Y4
+	VADDPD       Y4, Y2, Y4
+	VDIVPD       Y4, Y2, Y2
+	VMULPD       Y2, Y2, Y4
+	VMULPD       Y4, Y4, Y5
+	VBROADCASTSD constants<>+168(SB), Y6
+	VBROADCASTSD constants<>+176(SB), Y7
+	VFMADD213PD  Y7, Y5, Y6
+	VBROADCASTSD constants<>+184(SB), Y7
+	VFMADD213PD  Y7, Y5, Y6
+	VBROADCASTSD constants<>+192(SB), Y7
+	VFMADD213PD  Y7, Y5, Y6
+	VBROADCASTSD constants<>+200(SB), Y7
+	VFMADD213PD  Y7, Y5, Y6
+	VBROADCASTSD constants<>+208(SB), Y7
+	VBROADCASTSD constants<>+216(SB), Y8
+	VFMADD213PD  Y8, Y5, Y7
+	VBROADCASTSD constants<>+224(SB), Y8
+	VFMADD213PD  Y8, Y5, Y7
+	VBROADCASTSD constants<>+232(SB), Y8
+	VFMADD213PD  Y8, Y5, Y7
+	VBROADCASTSD constants<>+160(SB), Y8
+	VFMADD213PD  Y8, Y5, Y7
+	VFMADD213PD  Y7, Y4, Y6
+	VMULPD       Y6, Y2, Y2
+	VBROADCASTSD constants<>+240(SB), Y4
+	VFMADD213PD  Y2, Y4, Y3
+	VFMADD231PD  Y1, Y3, Y0
+	ADDQ         $0x38, SI
+	SUBQ         $0x07, BX
+	JG           source
+	VMOVUPD      Y0, (CX)
+	ADDQ         $0x20, AX
+	ADDQ         $0x20, CX
+	DECQ         DX
+	JNZ          half
+	VZEROUPPER
+	RET
+
 // func surplusPartitionWideAVX2(rows *float64, sums *float64, sources []float64, steps []float64)
 // Requires: AVX, AVX2, FMA3
 TEXT ·surplusPartitionWideAVX2(SB), NOSPLIT, $0-64
@@ -3582,6 +4032,112 @@ source:
 	VZEROUPPER
 	RET
 
+// func exponentialPartitionAVX2(rows *float64, sums *float64, sources []float64, steps []float64)
+// Requires: AVX, AVX2, FMA3
+TEXT ·exponentialPartitionAVX2(SB), NOSPLIT, $0-64
+	MOVQ rows+0(FP), AX
+	MOVQ sums+8(FP), CX
+	MOVQ $0x00000002, DX
+
+half:
+	MOVQ         sources_len+24(FP), BX
+	MOVQ         sources_base+16(FP), SI
+	VBROADCASTSD constants<>+0(SB), Y0
+
+source:
+	VMOVUPD      64(AX), Y1
+	VBROADCASTSD 8(SI), Y2
+	VCMPPD       $0x00, Y2, Y1, Y1
+	VBROADCASTSD (SI), Y2
+	VBROADCASTSD constants<>+8(SB), Y3
+	VSUBPD       Y3, Y2, Y2
+	VBROADCASTSD (SI), Y3
+	VBLENDVPD    Y1, Y2, Y3, Y1
+	VMOVUPD      256(AX), Y2
+	VBROADCASTSD 32(SI), Y3
+	VMULPD       Y3, Y2, Y2
+	VBROADCASTSD constants<>+8(SB), Y3
+	VADDPD       Y2, Y3, Y3
+	VBROADCASTSD constants<>+264(SB), Y4
+	VMULPD       Y4, Y3, Y4
+	VCMPPD       $0x01, Y4, Y2, Y4
+	VBROADCASTSD constants<>+0(SB), Y5
+	VMOVUPD      192(AX), Y6
+	VSUBPD       Y6, Y5, Y5
+	VMOVUPD      192(AX), Y6
+	VMAXPD       Y5, Y6, Y6
+	VBROADCASTSD constants<>+0(SB), Y7
+	VBROADCASTSD 24(SI), Y8
+	VSUBPD       Y8, Y7, Y7
+	VBROADCASTSD 24(SI), Y8
+	VMAXPD       Y7, Y8, Y7
+	VADDPD       Y7, Y6, Y6
+	VBROADCASTSD constants<>+248(SB), Y7
+	VMAXPD       Y7, Y6, Y6
+	VBROADCASTSD 24(SI), Y7
+	VSUBPD       Y7, Y5, Y5
+	VBROADCASTSD constants<>+248(SB), Y7
+	VMAXPD       Y7, Y5, Y5
+	VBLENDVPD    Y4, Y6, Y5, Y4
+	VMULPD       Y4, Y3, Y3
+	VBROADCASTSD constants<>+8(SB), Y5
+	VDIVPD       Y3, Y5, Y3
+	VMULPD       Y3, Y2, Y2
+	VMULPD       Y4, Y2, Y2
+	VBROADCASTSD constants<>+144(SB), Y3
+	VMULPD       Y3, Y4, Y3
+	VPSRLQ       $0x34, Y3, Y3
+	VBROADCASTSD constants<>+152(SB), Y5
+	VORPD        Y5, Y3, Y3
+	VBROADCASTSD constants<>+32(SB), Y5
+	VSUBPD       Y5, Y3, Y3
+	VBROADCASTSD constants<>+32(SB), Y5
+	VSUBPD       Y3, Y5, Y5
+	VPSLLQ       $0x34, Y5, Y5
+	VBROADCASTSD constants<>+272(SB), Y6
+	VFMADD213PD  Y6, Y5, Y4
+	VBROADCASTSD constants<>+160(SB), Y5
+	VADDPD       Y5, Y4, Y5
+	VDIVPD       Y5, Y4, Y4
+	VMULPD       Y4, Y4, Y5
+	VMULPD       Y5, Y5, Y6
+	VBROADCASTSD constants<>+168(SB), Y7
+	VBROADCASTSD constants<>+176(SB), Y8
+	VFMADD213PD  Y8, Y6, Y7
+	VBROADCASTSD constants<>+184(SB), Y8
+	VFMADD213PD  Y8, Y6, Y7
+	VBROADCASTSD constants<>+192(SB), Y8
+	VFMADD213PD  Y8, Y6, Y7
+	VBROADCASTSD constants<>+200(SB), Y8
+	VFMADD213PD  Y8, Y6, Y7
+	VBROADCASTSD constants<>+208(SB), Y8
+	VBROADCASTSD constants<>+216(SB), Y9
+	VFMADD213PD  Y9, Y6, Y8
+	VBROADCASTSD constants<>+224(SB), Y9
+	VFMADD213PD  Y9, Y6, Y8
+	VBROADCASTSD constants<>+232(SB), Y9
+	VFMADD213PD  Y9, Y6, Y8
+	VBROADCASTSD constants<>+160(SB), Y9
+	VFMADD213PD  Y9, Y6, Y8
+	VFMADD213PD  Y8, Y5, Y7
+	VMULPD       Y7, Y4, Y4
+	VBROADCASTSD constants<>+240(SB), Y5
+	VFMADD213PD  Y4, Y5, Y3
+	VMULPD       Y3, Y2, Y2
+	VBROADCASTSD constants<>+0(SB), Y3
+	VSUBPD       Y2, Y3, Y2
+	VFMADD231PD  Y1, Y2, Y0
+	ADDQ         $0x28, SI
+	SUBQ         $0x05, BX
+	JG           source
+	VMOVUPD      Y0, (CX)
+	ADDQ         $0x20, AX
+	ADDQ         $0x20, CX
+	DECQ         DX
+	JNZ          half
+	VZEROUPPER
+	RET
+
 // func exponentialPartitionWideAVX2(rows *float64, sums *float64, sources []float64, steps []float64)
 // Requires: AVX, AVX2, FMA3
 TEXT ·exponentialPartitionWideAVX2(SB), NOSPLIT, $0-64
@@ -3925,6 +4481,87 @@ source:
 	VFMADD231PD  Y1, Y2, Y0
 	ADDQ         $0x20, SI
 	ADDQ         $0x08, DI
+	SUBQ         $0x04, BX
+	JG           source
+	VMOVUPD      Y0, (CX)
+	ADDQ         $0x20, AX
+	ADDQ         $0x20, CX
+	DECQ         DX
+	JNZ          half
+	VZEROUPPER
+	RET
+
+// func continuousPartitionAVX2(rows *float64, sums *float64, sources []float64, steps []float64)
+// Requires: AVX, AVX2, FMA3
+TEXT ·continuousPartitionAVX2(SB), NOSPLIT, $0-64
+	MOVQ rows+0(FP), AX
+	MOVQ sums+8(FP), CX
+	MOVQ $0x00000002, DX
+
+half:
+	MOVQ         sources_len+24(FP), BX
+	MOVQ         sources_base+16(FP), SI
+	VBROADCASTSD constants<>+0(SB), Y0
+
+source:
+	VMOVUPD      64(AX), Y1
+	VBROADCASTSD 8(SI), Y2
+	VCMPPD       $0x00, Y2, Y1, Y1
+	VBROADCASTSD (SI), Y2
+	VBROADCASTSD constants<>+8(SB), Y3
+	VSUBPD       Y3, Y2, Y2
+	VBROADCASTSD (SI), Y3
+	VBLENDVPD    Y1, Y2, Y3, Y1
+	VBROADCASTSD constants<>+0(SB), Y2
+	VMOVUPD      192(AX), Y3
+	VSUBPD       Y3, Y2, Y2
+	VBROADCASTSD 24(SI), Y3
+	VSUBPD       Y3, Y2, Y2
+	VBROADCASTSD constants<>+248(SB), Y3
+	VMAXPD       Y3, Y2, Y2
+	VBROADCASTSD constants<>+8(SB), Y3
+	VDIVPD       Y2, Y3, Y2
+	VBROADCASTSD constants<>+144(SB), Y3
+	VMULPD       Y3, Y2, Y3
+	VPSRLQ       $0x34, Y3, Y3
+	VBROADCASTSD constants<>+152(SB), Y4
+	VORPD        Y4, Y3, Y3
+	VBROADCASTSD constants<>+32(SB), Y4
+	VSUBPD       Y4, Y3, Y3
+	VBROADCASTSD constants<>+32(SB), Y4
+	VSUBPD       Y3, Y4, Y4
+	VPSLLQ       $0x34, Y4, Y4
+	VBROADCASTSD constants<>+272(SB), Y5
+	VFMADD213PD  Y5, Y4, Y2
+	VBROADCASTSD constants<>+160(SB), Y4
+	VADDPD       Y4, Y2, Y4
+	VDIVPD       Y4, Y2, Y2
+	VMULPD       Y2, Y2, Y4
+	VMULPD       Y4, Y4, Y5
+	VBROADCASTSD constants<>+168(SB), Y6
+	VBROADCASTSD constants<>+176(SB), Y7
+	VFMADD213PD  Y7, Y5, Y6
+	VBROADCASTSD constants<>+184(SB), Y7
+	VFMADD213PD  Y7, Y5, Y6
+	VBROADCASTSD constants<>+192(SB), Y7
+	VFMADD213PD  Y7, Y5, Y6
+	VBROADCASTSD constants<>+200(SB), Y7
+	VFMADD213PD  Y7, Y5, Y6
+	VBROADCASTSD constants<>+208(SB), Y7
+	VBROADCASTSD constants<>+216(SB), Y8
+	VFMADD213PD  Y8, Y5, Y7
+	VBROADCASTSD constants<>+224(SB), Y8
+	VFMADD213PD  Y8, Y5, Y7
+	VBROADCASTSD constants<>+232(SB), Y8
+	VFMADD213PD  Y8, Y5, Y7
+	VBROADCASTSD constants<>+160(SB), Y8
+	VFMADD213PD  Y8, Y5, Y7
+	VFMADD213PD  Y7, Y4, Y6
+	VMULPD       Y6, Y2, Y2
+	VBROADCASTSD constants<>+240(SB), Y4
+	VFMADD213PD  Y2, Y4, Y3
+	VFMADD231PD  Y1, Y3, Y0
+	ADDQ         $0x20, SI
 	SUBQ         $0x04, BX
 	JG           source
 	VMOVUPD      Y0, (CX)
@@ -4620,6 +5257,120 @@ source:
 	VFMADD231PD  Y1, Y2, Y0
 	ADDQ         $0x38, SI
 	ADDQ         $0x08, DI
+	SUBQ         $0x07, BX
+	JG           source
+	VMOVUPD      Y0, (CX)
+	ADDQ         $0x20, AX
+	ADDQ         $0x20, CX
+	DECQ         DX
+	JNZ          half
+	VZEROUPPER
+	RET
+
+// func exponentialOneWayPartitionAVX2(rows *float64, sums *float64, sources []float64, steps []float64)
+// Requires: AVX, AVX2, FMA3
+TEXT ·exponentialOneWayPartitionAVX2(SB), NOSPLIT, $0-64
+	MOVQ rows+0(FP), AX
+	MOVQ sums+8(FP), CX
+	MOVQ $0x00000002, DX
+
+half:
+	MOVQ         sources_len+24(FP), BX
+	MOVQ         sources_base+16(FP), SI
+	VBROADCASTSD constants<>+0(SB), Y0
+
+source:
+	VMOVUPD      64(AX), Y1
+	VBROADCASTSD 8(SI), Y2
+	VCMPPD       $0x00, Y2, Y1, Y1
+	VBROADCASTSD (SI), Y2
+	VBROADCASTSD constants<>+8(SB), Y3
+	VSUBPD       Y3, Y2, Y2
+	VBROADCASTSD (SI), Y3
+	VBLENDVPD    Y1, Y2, Y3, Y1
+	VMOVUPD      256(AX), Y2
+	VBROADCASTSD 32(SI), Y3
+	VMULPD       Y3, Y2, Y2
+	VMOVUPD      320(AX), Y3
+	VBROADCASTSD 40(SI), Y4
+	VMULPD       Y4, Y3, Y3
+	VADDPD       Y3, Y2, Y3
+	VMOVUPD      384(AX), Y4
+	VBROADCASTSD 48(SI), Y5
+	VMULPD       Y5, Y4, Y4
+	VADDPD       Y4, Y3, Y3
+	VBROADCASTSD constants<>+8(SB), Y4
+	VADDPD       Y3, Y4, Y3
+	VBROADCASTSD constants<>+264(SB), Y4
+	VMULPD       Y4, Y3, Y4
+	VCMPPD       $0x01, Y4, Y2, Y4
+	VBROADCASTSD constants<>+0(SB), Y5
+	VMOVUPD      192(AX), Y6
+	VSUBPD       Y6, Y5, Y5
+	VMOVUPD      192(AX), Y6
+	VMAXPD       Y5, Y6, Y6
+	VBROADCASTSD constants<>+0(SB), Y7
+	VBROADCASTSD 24(SI), Y8
+	VSUBPD       Y8, Y7, Y7
+	VBROADCASTSD 24(SI), Y8
+	VMAXPD       Y7, Y8, Y7
+	VADDPD       Y7, Y6, Y6
+	VBROADCASTSD constants<>+248(SB), Y7
+	VMAXPD       Y7, Y6, Y6
+	VBROADCASTSD 24(SI), Y7
+	VSUBPD       Y7, Y5, Y5
+	VBROADCASTSD constants<>+248(SB), Y7
+	VMAXPD       Y7, Y5, Y5
+	VBLENDVPD    Y4, Y6, Y5, Y4
+	VMULPD       Y4, Y3, Y3
+	VBROADCASTSD constants<>+8(SB), Y5
+	VDIVPD       Y3, Y5, Y3
+	VMULPD       Y3, Y2, Y2
+	VMULPD       Y4, Y2, Y2
+	VBROADCASTSD constants<>+144(SB), Y3
+	VMULPD       Y3, Y4, Y3
+	VPSRLQ       $0x34, Y3, Y3
+	VBROADCASTSD constants<>+152(SB), Y5
+	VORPD        Y5, Y3, Y3
+	VBROADCASTSD constants<>+32(SB), Y5
+	VSUBPD       Y5, Y3, Y3
+	VBROADCASTSD constants<>+32(SB), Y5
+	VSUBPD       Y3, Y5, Y5
+	VPSLLQ       $0x34, Y5, Y5
+	VBROADCASTSD constants<>+272(SB), Y6
+	VFMADD213PD  Y6, Y5, Y4
+	VBROADCASTSD constants<>+160(SB), Y5
+	VADDPD       Y5, Y4, Y5
+	VDIVPD       Y5, Y4, Y4
+	VMULPD       Y4, Y4, Y5
+	VMULPD       Y5, Y5, Y6
+	VBROADCASTSD constants<>+168(SB), Y7
+	VBROADCASTSD constants<>+176(SB), Y8
+	VFMADD213PD  Y8, Y6, Y7
+	VBROADCASTSD constants<>+184(SB), Y8
+	VFMADD213PD  Y8, Y6, Y7
+	VBROADCASTSD constants<>+192(SB), Y8
+	VFMADD213PD  Y8, Y6, Y7
+	VBROADCASTSD constants<>+200(SB), Y8
+	VFMADD213PD  Y8, Y6, Y7
+	VBROADCASTSD constants<>+208(SB), Y8
+	VBROADCASTSD constants<>+216(SB), Y9
+	VFMADD213PD  Y9, Y6, Y8
+	VBROADCASTSD constants<>+224(SB), Y9
+	VFMADD213PD  Y9, Y6, Y8
+	VBROADCASTSD constants<>+232(SB), Y9
+	VFMADD213PD  Y9, Y6, Y8
+	VBROADCASTSD constants<>+160(SB), Y9
+	VFMADD213PD  Y9, Y6, Y8
+	VFMADD213PD  Y8, Y5, Y7
+	VMULPD       Y7, Y4, Y4
+	VBROADCASTSD constants<>+240(SB), Y5
+	VFMADD213PD  Y4, Y5, Y3
+	VMULPD       Y3, Y2, Y2
+	VBROADCASTSD constants<>+0(SB), Y3
+	VSUBPD       Y2, Y3, Y2
+	VFMADD231PD  Y1, Y2, Y0
+	ADDQ         $0x38, SI
 	SUBQ         $0x07, BX
 	JG           source
 	VMOVUPD      Y0, (CX)
@@ -5500,6 +6251,120 @@ source:
 	VFMADD231PD  Y1, Y2, Y0
 	ADDQ         $0x38, SI
 	ADDQ         $0x08, DI
+	SUBQ         $0x07, BX
+	JG           source
+	VMOVUPD      Y0, (CX)
+	ADDQ         $0x20, AX
+	ADDQ         $0x20, CX
+	DECQ         DX
+	JNZ          half
+	VZEROUPPER
+	RET
+
+// func exponentialTwoWayPartitionAVX2(rows *float64, sums *float64, sources []float64, steps []float64)
+// Requires: AVX, AVX2, FMA3
+TEXT ·exponentialTwoWayPartitionAVX2(SB), NOSPLIT, $0-64
+	MOVQ rows+0(FP), AX
+	MOVQ sums+8(FP), CX
+	MOVQ $0x00000002, DX
+
+half:
+	MOVQ         sources_len+24(FP), BX
+	MOVQ         sources_base+16(FP), SI
+	VBROADCASTSD constants<>+0(SB), Y0
+
+source:
+	VMOVUPD      64(AX), Y1
+	VBROADCASTSD 8(SI), Y2
+	VCMPPD       $0x00, Y2, Y1, Y1
+	VBROADCASTSD (SI), Y2
+	VBROADCASTSD constants<>+8(SB), Y3
+	VSUBPD       Y3, Y2, Y2
+	VBROADCASTSD (SI), Y3
+	VBLENDVPD    Y1, Y2, Y3, Y1
+	VMOVUPD      384(AX), Y2
+	VBROADCASTSD 48(SI), Y3
+	VMULPD       Y3, Y2, Y2
+	VMOVUPD      256(AX), Y3
+	VBROADCASTSD 32(SI), Y4
+	VMULPD       Y4, Y3, Y3
+	VMOVUPD      320(AX), Y4
+	VBROADCASTSD 40(SI), Y5
+	VMULPD       Y5, Y4, Y4
+	VADDPD       Y4, Y3, Y3
+	VADDPD       Y2, Y3, Y3
+	VBROADCASTSD constants<>+8(SB), Y4
+	VADDPD       Y3, Y4, Y3
+	VBROADCASTSD constants<>+264(SB), Y4
+	VMULPD       Y4, Y3, Y4
+	VCMPPD       $0x01, Y4, Y2, Y4
+	VBROADCASTSD constants<>+0(SB), Y5
+	VMOVUPD      192(AX), Y6
+	VSUBPD       Y6, Y5, Y5
+	VMOVUPD      192(AX), Y6
+	VMAXPD       Y5, Y6, Y6
+	VBROADCASTSD constants<>+0(SB), Y7
+	VBROADCASTSD 24(SI), Y8
+	VSUBPD       Y8, Y7, Y7
+	VBROADCASTSD 24(SI), Y8
+	VMAXPD       Y7, Y8, Y7
+	VADDPD       Y7, Y6, Y6
+	VBROADCASTSD constants<>+248(SB), Y7
+	VMAXPD       Y7, Y6, Y6
+	VBROADCASTSD 24(SI), Y7
+	VSUBPD       Y7, Y5, Y5
+	VBROADCASTSD constants<>+248(SB), Y7
+	VMAXPD       Y7, Y5, Y5
+	VBLENDVPD    Y4, Y6, Y5, Y4
+	VMULPD       Y4, Y3, Y3
+	VBROADCASTSD constants<>+8(SB), Y5
+	VDIVPD       Y3, Y5, Y3
+	VMULPD       Y3, Y2, Y2
+	VMULPD       Y4, Y2, Y2
+	VBROADCASTSD constants<>+144(SB), Y3
+	VMULPD       Y3, Y4, Y3
+	VPSRLQ       $0x34, Y3, Y3
+	VBROADCASTSD constants<>+152(SB), Y5
+	VORPD        Y5, Y3, Y3
+	VBROADCASTSD constants<>+32(SB), Y5
+	VSUBPD       Y5, Y3, Y3
+	VBROADCASTSD constants<>+32(SB), Y5
+	VSUBPD       Y3, Y5, Y5
+	VPSLLQ       $0x34, Y5, Y5
+	VBROADCASTSD constants<>+272(SB), Y6
+	VFMADD213PD  Y6, Y5, Y4
+	VBROADCASTSD constants<>+160(SB), Y5
+	VADDPD       Y5, Y4, Y5
+	VDIVPD       Y5, Y4, Y4
+	VMULPD       Y4, Y4, Y5
+	VMULPD       Y5, Y5, Y6
+	VBROADCASTSD constants<>+168(SB), Y7
+	VBROADCASTSD constants<>+176(SB), Y8
+	VFMADD213PD  Y8, Y6, Y7
+	VBROADCASTSD constants<>+184(SB), Y8
+	VFMADD213PD  Y8, Y6, Y7
+	VBROADCASTSD constants<>+192(SB), Y8
+	VFMADD213PD  Y8, Y6, Y7
+	VBROADCASTSD constants<>+200(SB), Y8
+	VFMADD213PD  Y8, Y6, Y7
+	VBROADCASTSD constants<>+208(SB), Y8
+	VBROADCASTSD constants<>+216(SB), Y9
+	VFMADD213PD  Y9, Y6, Y8
+	VBROADCASTSD constants<>+224(SB), Y9
+	VFMADD213PD  Y9, Y6, Y8
+	VBROADCASTSD constants<>+232(SB), Y9
+	VFMADD213PD  Y9, Y6, Y8
+	VBROADCASTSD constants<>+160(SB), Y9
+	VFMADD213PD  Y9, Y6, Y8
+	VFMADD213PD  Y8, Y5, Y7
+	VMULPD       Y7, Y4, Y4
+	VBROADCASTSD constants<>+240(SB), Y5
+	VFMADD213PD  Y4, Y5, Y3
+	VMULPD       Y3, Y2, Y2
+	VBROADCASTSD constants<>+0(SB), Y3
+	VSUBPD       Y2, Y3, Y2
+	VFMADD231PD  Y1, Y2, Y0
+	ADDQ         $0x38, SI
 	SUBQ         $0x07, BX
 	JG           source
 	VMOVUPD      Y0, (CX)

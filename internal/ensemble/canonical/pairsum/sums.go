@@ -273,9 +273,12 @@ func (s *Sums) LogPartition(ctx context.Context) (float64, error) {
 }
 
 func (s *Sums) logPartition(ctx context.Context, sum func(context.Context, quantity, Side, []float64) error) (float64, error) {
-	s.fill(true)
+	q := quantity{s.kernels.partition, 1, 1}
+	if s.wide {
+		q.kernel = s.kernels.partitionWide
+	}
 	rows := make([]float64, s.sides[0].Rows.End)
-	if err := sum(ctx, quantity{s.kernels.partitionWide, 1, 1}, s.sides[0], rows); err != nil {
+	if err := sum(ctx, q, s.sides[0], rows); err != nil {
 		return 0, err
 	}
 	total := 0.0

@@ -30,6 +30,8 @@ const (
 	coarseError = 0.5
 	// sampleSize is the number of random points whose exact sums check a skeleton.
 	sampleSize = 256
+	// roughAccuracy is enough for a skeleton that shows an error of at least roughError, and takes far fewer landmarks.
+	roughAccuracy, roughError = 1e-5, 3e-4
 )
 
 // largeState is what a solver keeps for a large problem.
@@ -41,12 +43,14 @@ type largeState struct {
 	skeleton              *pairsum.Skeleton
 	accuracy              float64 // of the skeleton near the solution
 	checks                int
+	// far says that the last error was above staleError, and rough that the skeleton has only roughAccuracy.
+	far, rough bool
 }
 
 // scaleUp turns on the approximations that the problem's size calls for.
 func (s *solver) scaleUp(l limits) {
 	s.large = largeState{
-		limits: l, stale: true, accuracy: max(s.tolerance*1e-3, 1e-13),
+		limits: l, stale: true, far: true, accuracy: max(s.tolerance*1e-3, 1e-13),
 		twoLevel: s.Pairs() > l.twoLevel, approximate: s.Pairs() > l.approximate,
 	}
 	s.unbounded = !s.large.twoLevel && s.mayNeglectLinks()
@@ -101,13 +105,31 @@ func (s *solver) recluster(ctx context.Context, t []float64) (err error) {
 
 func (s *solver) sumBySkeleton(ctx context.Context) (err error) {
 	l := &s.large
-	if l.skeleton == nil {
+	if l.skeleton == nil || l.rough && !l.far {
+		accuracy := l.accuracy
+		if l.rough = l.far && s.method == nil && accuracy < roughAccuracy; l.rough {
+			accuracy = roughAccuracy
+		}
 		_, variant := math.Modf(float64(l.checks) * math.Phi)
-		if l.skeleton, err = s.sums.Skeleton(ctx, l.cells, l.accuracy, variant); err != nil {
+		if l.skeleton, err = s.sums.Skeleton(ctx, l.cells, accuracy, variant); err != nil {
 			return err
 		}
 	}
 	return l.skeleton.Moments(ctx, s.moments)
+}
+
+// sumAndMeasure finds the moments, gradient and error for the loaded parameters.
+// It sums again if a rough skeleton shows an error that may be its own.
+func (s *solver) sumAndMeasure(ctx context.Context) error {
+	for l := &s.large; ; {
+		if err := s.sumMoments(ctx); err != nil {
+			return err
+		}
+		s.measure()
+		if l.far = s.err > staleError; !l.rough || s.err >= roughError {
+			return nil
+		}
+	}
 }
 
 // coarseStart improves a start by solving the problem in which nodes with nearly equal starts are merged.
@@ -187,6 +209,11 @@ func (s *solver) advanceTwoLevel(ctx context.Context, idle int) (bool, error) {
 // confirm replaces an error that came from approximate sums by one that can be trusted.
 func (s *solver) confirm(ctx context.Context) error {
 	l := &s.large
+	if l.far = false; l.rough {
+		if err := s.evaluate(ctx); err != nil {
+			return err
+		}
+	}
 	if !l.approximate {
 		return nil
 	}
@@ -200,7 +227,7 @@ func (s *solver) confirm(ctx context.Context) error {
 	if l.checks++; l.checks > 1 {
 		l.accuracy = max(l.accuracy/10, 1e-13)
 	}
-	l.stale = true
+	l.stale, l.far = true, false
 	if err := s.evaluate(ctx); err != nil || !l.approximate {
 		return err
 	}

@@ -72,11 +72,7 @@ func (s *solver) evaluate(ctx context.Context) error {
 		return nil
 	}
 	s.sums.Load(s.t, slack)
-	if err := s.sumMoments(ctx); err != nil {
-		return err
-	}
-	s.measure()
-	return nil
+	return s.sumAndMeasure(ctx)
 }
 
 // measure derives the gradient and the error from the moments.
