@@ -19,6 +19,8 @@ type block struct {
 	ends    numbering.Batch
 	weights []float64
 	plain   bool
+	// nodes holds the numbers of the ends.
+	nodes []uint32
 	// err is the error that follows the text.
 	err error
 	// share is the share of the file that had been read at the end of the text.
@@ -36,16 +38,19 @@ type blockReader struct {
 	// ahead is how many blocks are parsed while one is numbered.
 	ahead int
 
-	queue, spare []*block
+	queue []*block
 	// lastRead is closed when the text is free for the next block.
 	lastRead chan struct{}
 	// partial is the start of a line that the last block read did not end, and err what ended the text.
 	// They belong to the block that is being read.
 	partial []byte
 	err     error
-	// current is the block that the splitter is reading, from offset on.
+	// current is the block that the splitter is reading, if any, and rest what is left of its text.
 	current *block
-	offset  int
+	rest    []byte
+	// failure is the error that follows the last block taken, and share the share of the file that ends with it.
+	failure error
+	share   float64
 }
 
 // readInBlocks speeds up the rest of the list, unless every row needs more than its ends
@@ -58,50 +63,52 @@ func (l *edgeList) readInBlocks(threads int) (wait func()) {
 	}
 	r := &blockReader{list: l, splitter: s, text: s.input, ahead: 3 * max(threads-1, 0), lastRead: make(chan struct{})}
 	close(r.lastRead)
-	s.input, l.share = r, r.share
+	s.input, l.share = r, func() float64 { return r.share }
 	return func() { <-r.lastRead }
 }
 
-func (r *blockReader) share() float64 {
-	if r.current == nil {
-		return 0
-	}
-	return r.current.share
-}
-
 func (r *blockReader) Read(p []byte) (int, error) {
-	for r.current == nil || r.offset == len(r.current.ends.Text) {
+	defer r.list.writing.Wait()
+	for len(r.rest) == 0 {
+		if r.failure != nil {
+			return 0, r.failure
+		}
 		if r.current != nil {
-			if r.current.err != nil {
-				return 0, r.current.err
-			}
-			r.spare = append(r.spare, r.current)
+			r.start(r.current, nil)
 		}
 		for len(r.queue) <= r.ahead {
-			r.queue = append(r.queue, r.startBlock())
+			r.start(&block{}, nil)
 		}
-		r.current, r.offset, r.queue = r.queue[0], 0, r.queue[1:]
-		if <-r.current.parsed; r.current.plain && r.splitter.betweenRows {
-			if err := r.list.addBlock(r.current, r.splitter.line); err != nil {
-				r.current.err = err
-			}
-			r.offset, r.splitter.line = len(r.current.ends.Text), r.splitter.line+r.current.ends.Len()/2
+		b := r.queue[0]
+		<-b.parsed
+		r.queue, r.current, r.failure, r.share = r.queue[1:], nil, b.err, b.share
+		if !b.plain || !r.splitter.betweenRows {
+			r.current, r.rest = b, b.ends.Text
+		} else if write, err := r.list.addBlock(b, r.splitter.line); err != nil {
+			r.failure = err
+		} else {
+			r.splitter.line += b.ends.Len() / 2
+			r.start(b, write)
 		}
 	}
-	n := copy(p, r.current.ends.Text[r.offset:])
-	r.offset += n
+	n := copy(p, r.rest)
+	r.rest = r.rest[n:]
 	return n, nil
 }
 
-// startBlock starts reading and parsing the next block.
-func (r *blockReader) startBlock() *block {
-	b := &block{}
-	if last := len(r.spare) - 1; last >= 0 {
-		b, r.spare = r.spare[last], r.spare[:last]
-	}
+// start reads and parses the next block into b. First it calls write, unless that is nil, to save what b
+// holds: new memory is slow to touch, and the goroutine that numbers the labels has no time for it.
+func (r *blockReader) start(b *block, write func()) {
 	turn, read, rows := r.lastRead, make(chan struct{}), r.plainRows()
-	r.lastRead, b.parsed = read, make(chan struct{})
+	r.queue, r.lastRead, b.parsed = append(r.queue, b), read, make(chan struct{})
+	if write != nil {
+		r.list.writing.Add(1)
+	}
 	work := func() {
+		if write != nil {
+			write()
+			r.list.writing.Done()
+		}
 		<-turn
 		r.readBlock(b)
 		close(read)
@@ -113,7 +120,6 @@ func (r *blockReader) startBlock() *block {
 	} else {
 		go work()
 	}
-	return b
 }
 
 // readBlock reads up to the last line end within blockBytes.
@@ -248,17 +254,26 @@ func isPlainLabel(cell []byte) bool {
 	return len(cell) > 0 && len(trim(cell)) == len(cell) && cell[0] != '#' && cell[0] != '\'' && string(cell) != "NA"
 }
 
-// addBlock adds the edges of a plain block, whose first row is on the given line.
-func (l *edgeList) addBlock(b *block, line int) error {
+// addBlock is [edgeList.addEdges] for a plain block, whose first row is on the given line.
+func (l *edgeList) addBlock(b *block, line int) (write func(), err error) {
 	if err := l.lookUp(); err != nil {
-		return err
+		return nil, err
 	}
 	for i := 0; i < len(b.weights) && l.doubtful >= 0; i++ {
 		l.countFlag(b.weights[i], true)
 	}
-	l.reserve(b.ends.Len() / 2)
-	l.edges.Weights = append(l.edges.Weights, b.weights...)
-	return l.addEnds(&b.ends, func(row int) int { return line + row })
+	b.nodes = slices.Grow(b.nodes[:0], b.ends.Len())[:b.ends.Len()]
+	writeEnds, err := l.addEdges(&b.ends, b.nodes, func(row int) int { return line + row })
+	if err != nil {
+		return nil, err
+	}
+	before := len(l.edges.Weights)
+	l.edges.Weights = l.edges.Weights[:before+len(b.weights)] // which has as much room as the ends
+	weights := l.edges.Weights[before:]
+	return func() {
+		writeEnds()
+		copy(weights, b.weights)
+	}, nil
 }
 
 // reserve makes room for more edges: for the whole list, if the file's size tells how long that is.
@@ -268,6 +283,7 @@ func (l *edgeList) reserve(edges int) {
 	if need <= cap(c.Sources) {
 		return
 	}
+	l.writing.Wait()
 	room := 2 * need
 	if read := l.share(); read > 0 && need > blockBytes {
 		// An estimate from a small part is approached in steps, the last of which copies little.

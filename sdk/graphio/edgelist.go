@@ -6,6 +6,7 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/graphodds/graphodds/sdk"
 	graphv1 "github.com/graphodds/graphodds/sdk/gen/graph/v1"
@@ -36,6 +37,8 @@ type edgeList struct {
 	lines []int
 	// nodes is scratch for their numbers.
 	nodes []uint32
+	// writing waits for the blocks that are being written to the columns.
+	writing sync.WaitGroup
 	// share returns the share of the file that the edges so far came from, or 0 if that is unknown.
 	share func() float64
 }
@@ -268,28 +271,34 @@ func (l *edgeList) meansMissing(row *record, column int) bool {
 
 // lookUp adds the waiting edges.
 func (l *edgeList) lookUp() error {
-	err := l.addEnds(&l.ends, func(row int) int { return l.lines[row] })
+	l.nodes = slices.Grow(l.nodes[:0], l.ends.Len())[:l.ends.Len()]
+	write, err := l.addEdges(&l.ends, l.nodes, func(row int) int { return l.lines[row] })
+	if err == nil {
+		write()
+	}
 	l.ends.Reset()
 	l.ends.Text, l.lines = l.ends.Text[:0], l.lines[:0]
 	return err
 }
 
-// addEnds adds an edge for each two labels.
-func (l *edgeList) addEnds(ends *numbering.Batch, lineOf func(row int) int) error {
-	l.nodes = slices.Grow(l.nodes[:0], ends.Len())[:ends.Len()]
-	if err := l.index.numbers.NumberAll(ends, l.nodes, func(i int) (uint32, error) { return l.index.node(ends.Label(i), lineOf(i/2)) }); err != nil {
-		return err
+// addEdges adds an edge for each two labels, and returns the function that writes their
+// columns. Until that has run, the columns may neither be read nor moved.
+func (l *edgeList) addEdges(ends *numbering.Batch, nodes []uint32, lineOf func(row int) int) (write func(), err error) {
+	if err := l.index.numbers.NumberAll(ends, nodes, func(i int) (uint32, error) { return l.index.node(ends.Label(i), lineOf(i/2)) }); err != nil {
+		return nil, err
 	}
-	c, before, rows := &l.edges, len(l.edges.Sources), len(l.nodes)/2
+	c, before, rows := &l.edges, len(l.edges.Sources), len(nodes)/2
 	if before+rows > maxEdges {
-		return tooManyEdges(lineOf(maxEdges - before))
+		return nil, tooManyEdges(lineOf(maxEdges - before))
 	}
 	l.reserve(rows)
 	c.Sources, c.Targets = c.Sources[:before+rows], c.Targets[:before+rows]
-	for row := range rows {
-		c.Sources[before+row], c.Targets[before+row] = l.nodes[2*row], l.nodes[2*row+1]
-	}
-	return nil
+	sources, targets := c.Sources[before:], c.Targets[before:]
+	return func() {
+		for row := range sources {
+			sources[row], targets[row] = nodes[2*row], nodes[2*row+1]
+		}
+	}, nil
 }
 
 const raggedAdvice = "if each row is a node and its neighbours, use --input-format adjlist"

@@ -105,8 +105,8 @@ func TestVectorKernelsMatchTheirTwins(t *testing.T) {
 	if len(available) == 0 {
 		t.Skip("there are no vector kernels in this build or on this processor")
 	}
-	rng := rand.New(rand.NewPCG(1, 2))
 	for name, law := range laws {
+		rng := rand.New(rand.NewPCG(1, 2))
 		for n, s := range []shape{{2, false, false, 1}, {9, true, true, 30}, {23, false, true, 8}, {70, true, false, 20}, {31, false, false, 3}} {
 			points, at := randomPoints(rng, law, s)
 			if n == 4 && law.Kinds[0] != Rate {
@@ -133,8 +133,8 @@ func TestVectorKernelsMatchTheirTwins(t *testing.T) {
 
 func TestDerivativesMatchFiniteDifferences(t *testing.T) {
 	const h = 1e-6
-	rng := rand.New(rand.NewPCG(3, 4))
 	for name, law := range laws {
+		rng := rand.New(rand.NewPCG(3, 4))
 		for _, s := range []shape{{11, false, false, 2}, {12, true, true, 2}} {
 			points, at := randomPoints(rng, law, s)
 			sums, step, free := New(points, 1e-9), randomStep(rng, len(at)), len(law.Kinds)
@@ -182,8 +182,8 @@ func outcomes(law *Law) (list [][]float64) {
 }
 
 func TestMomentsMatchEnumeration(t *testing.T) {
-	rng := rand.New(rand.NewPCG(5, 6))
 	for name, law := range laws {
+		rng := rand.New(rand.NewPCG(5, 6))
 		if law.Kinds[0] == Rate { // real weights cannot be listed
 			continue
 		}

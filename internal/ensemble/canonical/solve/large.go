@@ -139,15 +139,36 @@ func (s *solver) coarseStart(ctx context.Context, start []float64) error {
 		return err
 	}
 	coarse := newSolver(s.coarsen(cells), goal{tolerance: 1e-2, iterations: 300, deadline: s.deadline, mayBeInfeasible: s.mayBeInfeasible})
-	if _, err := coarse.run(ctx, cells.Mean(start, s.free)); err != nil || coarse.err > coarseError {
+	mean := cells.Mean(start, s.free)
+	if _, err := coarse.run(ctx, mean); err != nil || coarse.err > coarseError {
 		return err
 	}
-	s.eachPoint(func(i int) { copy(s.t[i*s.free:], coarse.t[int(cells.Of[i])*s.free:][:s.free]) })
+	s.refine(cells, coarse, start, mean)
 	if s.sums.Slack(s.t) >= minSlack {
 		s.Copy(start, s.t)
 		s.large.cells, s.large.stale = cells, false
 	}
 	return nil
+}
+
+// refine sets each point to its cell's solution, plus its start's offset from the cell's mean start.
+// A bounded parameter keeps the relative offset of its slack, and rises by less than half of that
+// slack, so that any two points stay inside the domain.
+func (s *solver) refine(cells *pairsum.Cells, coarse *solver, start, mean []float64) {
+	slope, most := slices.Repeat([]float64{1}, len(mean)), slices.Repeat([]float64{math.Inf(1)}, len(mean))
+	coarse.sums.EachBoundary(coarse.t, func(e pairsum.Boundary) {
+		if slope[e.At], most[e.At] = -e.Slack/mean[e.At], 0.4*e.Slack; !(mean[e.At] < 0 && e.Slack > 0) || math.IsInf(slope[e.At], 0) {
+			slope[e.At], most[e.At] = 0, 0
+		}
+	})
+	s.eachPoint(func(i int) {
+		for c := range s.free {
+			at, within := i*s.free+c, int(cells.Of[i])*s.free+c
+			if s.t[at] = coarse.t[within]; s.scale[at] > 0 {
+				s.t[at] += min(slope[within]*(start[at]-mean[within]), most[within])
+			}
+		}
+	})
 }
 
 // advanceTwoLevel takes a step that needs no Hessian product over all points.

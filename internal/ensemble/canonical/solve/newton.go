@@ -30,21 +30,29 @@ type block [pairsum.MaxFree * (pairsum.MaxFree + 1) / 2]float64
 // factor replaces the first n rows of b by their factors. A direction with no
 // variance, to within rounding, gets a small one.
 func (b *block) factor(n int) {
-	var pivots [pairsum.MaxFree]float64
-	for r := range n {
-		row := b[diagonal(r)-r : diagonal(r)+1]
-		pivot := row[r]
-		for c := range r {
-			for k := range c {
-				row[c] -= row[k] * pivots[k] * b[diagonal(c)-c+k]
-			}
-			row[c] *= b[diagonal(c)]
-			pivot -= row[c] * row[c] * pivots[c]
-		}
-		if pivots[r] = max(pivot, 1e-13*row[r]); pivots[r] > 0 {
-			row[r] = 1 / pivots[r]
-		}
+	first := b.pivot(0, b[0])
+	if n == 1 {
+		return
 	}
+	b[1] *= b[0]
+	second := b.pivot(2, b[2]-b[1]*b[1]*first)
+	if n == 2 {
+		return
+	}
+	b[3] *= b[0]
+	b[4] = (b[4] - b[3]*first*b[1]) * b[2]
+	b.pivot(5, b[5]-b[3]*b[3]*first-b[4]*b[4]*second)
+}
+
+// pivot replaces a diagonal entry by the inverse of its pivot, and returns the pivot.
+func (b *block) pivot(at int, pivot float64) float64 {
+	if least := 1e-13 * b[at]; pivot < least {
+		pivot = least
+	}
+	if pivot > 0 {
+		b[at] = 1 / pivot
+	}
+	return pivot
 }
 
 // solve overwrites x with the solution of the factored system. Entries that were held still come out 0.
