@@ -17,8 +17,8 @@ import (
 const (
 	// blockEntries is the size of a block that fits a core's cache twice.
 	blockEntries = 1 << 14
-	// A buffer holds about an eighth of the entries, and at least leastBuffer.
-	rounds, leastBuffer = 8, 1 << 18
+	// A buffer holds about a quarter of the entries, and at least leastBuffer.
+	rounds, leastBuffer = 4, 1 << 18
 	// chunkEdges is the fewest edges that are worth a thread.
 	chunkEdges = 1 << 16
 	// digitBits is the widest digit of the radix sort.

@@ -160,6 +160,7 @@ func (l *law) kernels() []kernel {
 	plain, wide := pair{l, false}, pair{l, true}
 	emit(plain, "Moments", 0, plain.moments()...)
 	emit(wide, "MomentsWide", 0, wide.moments()...)
+	emit(plain, "Means", 0, l.define(plain).mean...)
 	emit(plain, "Product", len(l.free), plain.product()...)
 	emit(wide, "ProductWide", len(l.free), wide.product()...)
 	emit(plain, "Partition", 0, l.define(plain).logZ)

@@ -68,7 +68,7 @@ type kernel func(rows, sums *tile, sources, steps []float64)
 // kernelSet holds a law's kernels. The plain ones read hidden variables, and
 // need only arithmetic. The wide ones read logarithms and honour tiers.
 type kernelSet struct {
-	moments, momentsWide, product, productWide, partition, partitionWide kernel
+	moments, momentsWide, means, product, productWide, partition, partitionWide kernel
 }
 
 // instructionSet is one implementation of every law.

@@ -10,6 +10,7 @@ var Bernoulli = &Law{
 	twins: kernelSet{
 		bernoulliMoments,
 		bernoulliMomentsWide,
+		bernoulliMeans,
 		bernoulliProduct,
 		bernoulliProductWide,
 		bernoulliPartition,
@@ -72,6 +73,24 @@ func bernoulliMomentsWide(rows, sums *tile, sources, steps []float64) {
 		}
 		sums[0][lane] = sum0
 		sums[1][lane] = sum1
+	}
+}
+
+func bernoulliMeans(rows, sums *tile, sources, steps []float64) {
+	for lane := range lanes {
+		sum0 := 0.0
+		for j := range len(sources) / 4 {
+			source := (*[4]float64)(sources[4*j:])
+			v0 := rows[1][lane] == source[1]
+			v1 := source[0] - 1
+			v2 := choose(v0, v1, source[0])
+			v3 := rows[3][lane] * source[3]
+			v4 := 1 + v3
+			v5 := 1 / v4
+			v6 := v3 * v5
+			sum0 += v2 * v6
+		}
+		sums[0][lane] = sum0
 	}
 }
 
@@ -186,6 +205,7 @@ var Geometric = &Law{
 	twins: kernelSet{
 		geometricMoments,
 		geometricMomentsWide,
+		geometricMeans,
 		geometricProduct,
 		geometricProductWide,
 		geometricPartition,
@@ -238,6 +258,25 @@ func geometricMomentsWide(rows, sums *tile, sources, steps []float64) {
 		}
 		sums[0][lane] = sum0
 		sums[1][lane] = sum1
+	}
+}
+
+func geometricMeans(rows, sums *tile, sources, steps []float64) {
+	for lane := range lanes {
+		sum0 := 0.0
+		for j := range len(sources) / 5 {
+			source := (*[5]float64)(sources[5*j:])
+			v0 := rows[1][lane] == source[1]
+			v1 := source[0] - 1
+			v2 := choose(v0, v1, source[0])
+			v3 := rows[3][lane] * source[3]
+			v4 := source[3]*rows[4][lane] + source[4]
+			v5 := greater(v4, 1e-80)
+			v6 := 1 / v5
+			v7 := v3 * v6
+			sum0 += v2 * v7
+		}
+		sums[0][lane] = sum0
 	}
 }
 
@@ -335,6 +374,7 @@ var Mixed = &Law{
 	twins: kernelSet{
 		mixedMoments,
 		mixedMomentsWide,
+		mixedMeans,
 		mixedProduct,
 		mixedProductWide,
 		mixedPartition,
@@ -441,6 +481,35 @@ func mixedMomentsWide(rows, sums *tile, sources, steps []float64) {
 		sums[2][lane] = sum2
 		sums[3][lane] = sum3
 		sums[4][lane] = sum4
+	}
+}
+
+func mixedMeans(rows, sums *tile, sources, steps []float64) {
+	for lane := range lanes {
+		sum0 := 0.0
+		sum1 := 0.0
+		for j := range len(sources) / 6 {
+			source := (*[6]float64)(sources[6*j:])
+			v0 := rows[1][lane] == source[1]
+			v1 := source[0] - 1
+			v2 := choose(v0, v1, source[0])
+			v3 := rows[3][lane] * source[3]
+			v4 := source[4]*rows[5][lane] + source[5]
+			v5 := greater(v4, 1e-80)
+			v6 := v5 + v3
+			v7 := v6 * v5
+			v8 := 1 / v7
+			v9 := v5 * v8
+			v10 := v3 * v9
+			sum0 += v2 * v10
+			v11 := rows[4][lane] * source[4]
+			v12 := v6 * v8
+			v13 := v11 * v12
+			v14 := v10 * v13
+			sum1 += v2 * v14
+		}
+		sums[0][lane] = sum0
+		sums[1][lane] = sum1
 	}
 }
 
@@ -618,6 +687,7 @@ var Reciprocal = &Law{
 	twins: kernelSet{
 		reciprocalMoments,
 		reciprocalMomentsWide,
+		reciprocalMeans,
 		reciprocalProduct,
 		reciprocalProductWide,
 		reciprocalPartition,
@@ -760,6 +830,36 @@ func reciprocalMomentsWide(rows, sums *tile, sources, steps []float64) {
 		sums[6][lane] = sum6
 		sums[7][lane] = sum7
 		sums[8][lane] = sum8
+	}
+}
+
+func reciprocalMeans(rows, sums *tile, sources, steps []float64) {
+	for lane := range lanes {
+		sum0 := 0.0
+		sum1 := 0.0
+		sum2 := 0.0
+		for j := range len(sources) / 6 {
+			source := (*[6]float64)(sources[6*j:])
+			v0 := rows[1][lane] == source[1]
+			v1 := source[0] - 1
+			v2 := choose(v0, v1, source[0])
+			v3 := rows[3][lane] * source[4]
+			v4 := rows[4][lane] * source[3]
+			v5 := v3 + v4
+			v6 := rows[5][lane] * source[5]
+			v7 := v5 + v6
+			v8 := 1 + v7
+			v9 := 1 / v8
+			v10 := v3 * v9
+			sum0 += v2 * v10
+			v11 := v4 * v9
+			sum1 += v2 * v11
+			v12 := v6 * v9
+			sum2 += v2 * v12
+		}
+		sums[0][lane] = sum0
+		sums[1][lane] = sum1
+		sums[2][lane] = sum2
 	}
 }
 
@@ -953,6 +1053,7 @@ var Surplus = &Law{
 	twins: kernelSet{
 		surplusMoments,
 		surplusMomentsWide,
+		surplusMeans,
 		surplusProduct,
 		surplusProductWide,
 		surplusPartition,
@@ -1067,6 +1168,39 @@ func surplusMomentsWide(rows, sums *tile, sources, steps []float64) {
 		sums[2][lane] = sum2
 		sums[3][lane] = sum3
 		sums[4][lane] = sum4
+	}
+}
+
+func surplusMeans(rows, sums *tile, sources, steps []float64) {
+	for lane := range lanes {
+		sum0 := 0.0
+		sum1 := 0.0
+		for j := range len(sources) / 7 {
+			source := (*[7]float64)(sources[7*j:])
+			v0 := rows[1][lane] == source[1]
+			v1 := source[0] - 1
+			v2 := choose(v0, v1, source[0])
+			v3 := rows[3][lane] * source[5]
+			v4 := source[3]*rows[6][lane] + source[4]
+			v5 := greater(v4, 1e-80)
+			v6 := v3 * v5
+			v7 := source[5]*rows[4][lane] + source[6]
+			v8 := greater(v7, 1e-80)
+			v9 := v8 * v5
+			v10 := v3*v5 + v8
+			v11 := v9 * v10
+			v12 := 1 / v11
+			v13 := v5 * v12
+			v14 := v6 * v13
+			sum0 += v2 * v14
+			v15 := rows[5][lane] * source[3]
+			v16 := v15 * v8
+			v17 := v8 * v12
+			v18 := v16 * v17
+			sum1 += v2 * v18
+		}
+		sums[0][lane] = sum0
+		sums[1][lane] = sum1
 	}
 }
 
@@ -1244,6 +1378,7 @@ var Exponential = &Law{
 	twins: kernelSet{
 		exponentialMoments,
 		exponentialMomentsWide,
+		exponentialMeans,
 		exponentialProduct,
 		exponentialProductWide,
 		exponentialPartition,
@@ -1331,6 +1466,36 @@ func exponentialMomentsWide(rows, sums *tile, sources, steps []float64) {
 		}
 		sums[0][lane] = sum0
 		sums[1][lane] = sum1
+	}
+}
+
+func exponentialMeans(rows, sums *tile, sources, steps []float64) {
+	for lane := range lanes {
+		sum0 := 0.0
+		for j := range len(sources) / 5 {
+			source := (*[5]float64)(sources[5*j:])
+			v0 := rows[1][lane] == source[1]
+			v1 := source[0] - 1
+			v2 := choose(v0, v1, source[0])
+			v3 := rows[4][lane] * source[4]
+			v4 := 1 + v3
+			v5 := v4 * 1e-08
+			v6 := v3 < v5
+			v7 := 0 - rows[3][lane]
+			v8 := greater(rows[3][lane], v7)
+			v9 := 0 - source[3]
+			v10 := greater(source[3], v9)
+			v11 := v8 + v10
+			v12 := greater(v11, 1e-80)
+			v13 := v7 - source[3]
+			v14 := greater(v13, 1e-80)
+			v15 := choose(v6, v12, v14)
+			v16 := v4 * v15
+			v17 := 1 / v16
+			v18 := v3 * v17
+			sum0 += v2 * v18
+		}
+		sums[0][lane] = sum0
 	}
 }
 
@@ -1502,6 +1667,7 @@ var Continuous = &Law{
 	twins: kernelSet{
 		continuousMoments,
 		continuousMomentsWide,
+		continuousMeans,
 		continuousProduct,
 		continuousProductWide,
 		continuousPartition,
@@ -1550,6 +1716,24 @@ func continuousMomentsWide(rows, sums *tile, sources, steps []float64) {
 		}
 		sums[0][lane] = sum0
 		sums[1][lane] = sum1
+	}
+}
+
+func continuousMeans(rows, sums *tile, sources, steps []float64) {
+	for lane := range lanes {
+		sum0 := 0.0
+		for j := range len(sources) / 4 {
+			source := (*[4]float64)(sources[4*j:])
+			v0 := rows[1][lane] == source[1]
+			v1 := source[0] - 1
+			v2 := choose(v0, v1, source[0])
+			v3 := 0 - rows[3][lane]
+			v4 := v3 - source[3]
+			v5 := greater(v4, 1e-80)
+			v6 := 1 / v5
+			sum0 += v2 * v6
+		}
+		sums[0][lane] = sum0
 	}
 }
 
@@ -1639,6 +1823,7 @@ var ExponentialOneWay = &Law{
 	twins: kernelSet{
 		exponentialOneWayMoments,
 		exponentialOneWayMomentsWide,
+		exponentialOneWayMeans,
 		exponentialOneWayProduct,
 		exponentialOneWayProductWide,
 		exponentialOneWayPartition,
@@ -1736,6 +1921,40 @@ func exponentialOneWayMomentsWide(rows, sums *tile, sources, steps []float64) {
 		}
 		sums[0][lane] = sum0
 		sums[1][lane] = sum1
+	}
+}
+
+func exponentialOneWayMeans(rows, sums *tile, sources, steps []float64) {
+	for lane := range lanes {
+		sum0 := 0.0
+		for j := range len(sources) / 7 {
+			source := (*[7]float64)(sources[7*j:])
+			v0 := rows[1][lane] == source[1]
+			v1 := source[0] - 1
+			v2 := choose(v0, v1, source[0])
+			v3 := rows[4][lane] * source[4]
+			v4 := rows[5][lane] * source[5]
+			v5 := v3 + v4
+			v6 := rows[6][lane] * source[6]
+			v7 := v5 + v6
+			v8 := 1 + v7
+			v9 := v8 * 1e-08
+			v10 := v3 < v9
+			v11 := 0 - rows[3][lane]
+			v12 := greater(rows[3][lane], v11)
+			v13 := 0 - source[3]
+			v14 := greater(source[3], v13)
+			v15 := v12 + v14
+			v16 := greater(v15, 1e-80)
+			v17 := v11 - source[3]
+			v18 := greater(v17, 1e-80)
+			v19 := choose(v10, v16, v18)
+			v20 := v8 * v19
+			v21 := 1 / v20
+			v22 := v3 * v21
+			sum0 += v2 * v22
+		}
+		sums[0][lane] = sum0
 	}
 }
 
@@ -1927,6 +2146,7 @@ var ExponentialTwoWay = &Law{
 	twins: kernelSet{
 		exponentialTwoWayMoments,
 		exponentialTwoWayMomentsWide,
+		exponentialTwoWayMeans,
 		exponentialTwoWayProduct,
 		exponentialTwoWayProductWide,
 		exponentialTwoWayPartition,
@@ -2024,6 +2244,40 @@ func exponentialTwoWayMomentsWide(rows, sums *tile, sources, steps []float64) {
 		}
 		sums[0][lane] = sum0
 		sums[1][lane] = sum1
+	}
+}
+
+func exponentialTwoWayMeans(rows, sums *tile, sources, steps []float64) {
+	for lane := range lanes {
+		sum0 := 0.0
+		for j := range len(sources) / 7 {
+			source := (*[7]float64)(sources[7*j:])
+			v0 := rows[1][lane] == source[1]
+			v1 := source[0] - 1
+			v2 := choose(v0, v1, source[0])
+			v3 := rows[6][lane] * source[6]
+			v4 := rows[4][lane] * source[4]
+			v5 := rows[5][lane] * source[5]
+			v6 := v4 + v5
+			v7 := v6 + v3
+			v8 := 1 + v7
+			v9 := v8 * 1e-08
+			v10 := v3 < v9
+			v11 := 0 - rows[3][lane]
+			v12 := greater(rows[3][lane], v11)
+			v13 := 0 - source[3]
+			v14 := greater(source[3], v13)
+			v15 := v12 + v14
+			v16 := greater(v15, 1e-80)
+			v17 := v11 - source[3]
+			v18 := greater(v17, 1e-80)
+			v19 := choose(v10, v16, v18)
+			v20 := v8 * v19
+			v21 := 1 / v20
+			v22 := v3 * v21
+			sum0 += v2 * v22
+		}
+		sums[0][lane] = sum0
 	}
 }
 

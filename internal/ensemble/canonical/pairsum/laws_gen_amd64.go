@@ -8,6 +8,7 @@ var kernelsAVX2 = map[*Law]kernelSet{
 	Bernoulli: {
 		bernoulliMomentsAVX2,
 		bernoulliMomentsWideAVX2,
+		bernoulliMeansAVX2,
 		bernoulliProductAVX2,
 		bernoulliProductWideAVX2,
 		bernoulliPartitionAVX2,
@@ -16,6 +17,7 @@ var kernelsAVX2 = map[*Law]kernelSet{
 	Geometric: {
 		geometricMomentsAVX2,
 		geometricMomentsWideAVX2,
+		geometricMeansAVX2,
 		geometricProductAVX2,
 		geometricProductWideAVX2,
 		geometricPartitionAVX2,
@@ -24,6 +26,7 @@ var kernelsAVX2 = map[*Law]kernelSet{
 	Mixed: {
 		mixedMomentsAVX2,
 		mixedMomentsWideAVX2,
+		mixedMeansAVX2,
 		mixedProductAVX2,
 		mixedProductWideAVX2,
 		mixedPartitionAVX2,
@@ -32,6 +35,7 @@ var kernelsAVX2 = map[*Law]kernelSet{
 	Reciprocal: {
 		reciprocalMomentsAVX2,
 		reciprocalMomentsWideAVX2,
+		reciprocalMeansAVX2,
 		reciprocalProductAVX2,
 		reciprocalProductWideAVX2,
 		reciprocalPartitionAVX2,
@@ -40,6 +44,7 @@ var kernelsAVX2 = map[*Law]kernelSet{
 	Surplus: {
 		surplusMomentsAVX2,
 		surplusMomentsWideAVX2,
+		surplusMeansAVX2,
 		surplusProductAVX2,
 		surplusProductWideAVX2,
 		surplusPartitionAVX2,
@@ -48,6 +53,7 @@ var kernelsAVX2 = map[*Law]kernelSet{
 	Exponential: {
 		exponentialMomentsAVX2,
 		exponentialMomentsWideAVX2,
+		exponentialMeansAVX2,
 		exponentialProductAVX2,
 		exponentialProductWideAVX2,
 		exponentialPartitionAVX2,
@@ -56,6 +62,7 @@ var kernelsAVX2 = map[*Law]kernelSet{
 	Continuous: {
 		continuousMomentsAVX2,
 		continuousMomentsWideAVX2,
+		continuousMeansAVX2,
 		continuousProductAVX2,
 		continuousProductWideAVX2,
 		continuousPartitionAVX2,
@@ -64,6 +71,7 @@ var kernelsAVX2 = map[*Law]kernelSet{
 	ExponentialOneWay: {
 		exponentialOneWayMomentsAVX2,
 		exponentialOneWayMomentsWideAVX2,
+		exponentialOneWayMeansAVX2,
 		exponentialOneWayProductAVX2,
 		exponentialOneWayProductWideAVX2,
 		exponentialOneWayPartitionAVX2,
@@ -72,6 +80,7 @@ var kernelsAVX2 = map[*Law]kernelSet{
 	ExponentialTwoWay: {
 		exponentialTwoWayMomentsAVX2,
 		exponentialTwoWayMomentsWideAVX2,
+		exponentialTwoWayMeansAVX2,
 		exponentialTwoWayProductAVX2,
 		exponentialTwoWayProductWideAVX2,
 		exponentialTwoWayPartitionAVX2,
@@ -81,54 +90,63 @@ var kernelsAVX2 = map[*Law]kernelSet{
 
 func bernoulliMomentsAVX2(rows, sums *tile, sources, steps []float64)
 func bernoulliMomentsWideAVX2(rows, sums *tile, sources, steps []float64)
+func bernoulliMeansAVX2(rows, sums *tile, sources, steps []float64)
 func bernoulliProductAVX2(rows, sums *tile, sources, steps []float64)
 func bernoulliProductWideAVX2(rows, sums *tile, sources, steps []float64)
 func bernoulliPartitionAVX2(rows, sums *tile, sources, steps []float64)
 func bernoulliPartitionWideAVX2(rows, sums *tile, sources, steps []float64)
 func geometricMomentsAVX2(rows, sums *tile, sources, steps []float64)
 func geometricMomentsWideAVX2(rows, sums *tile, sources, steps []float64)
+func geometricMeansAVX2(rows, sums *tile, sources, steps []float64)
 func geometricProductAVX2(rows, sums *tile, sources, steps []float64)
 func geometricProductWideAVX2(rows, sums *tile, sources, steps []float64)
 func geometricPartitionAVX2(rows, sums *tile, sources, steps []float64)
 func geometricPartitionWideAVX2(rows, sums *tile, sources, steps []float64)
 func mixedMomentsAVX2(rows, sums *tile, sources, steps []float64)
 func mixedMomentsWideAVX2(rows, sums *tile, sources, steps []float64)
+func mixedMeansAVX2(rows, sums *tile, sources, steps []float64)
 func mixedProductAVX2(rows, sums *tile, sources, steps []float64)
 func mixedProductWideAVX2(rows, sums *tile, sources, steps []float64)
 func mixedPartitionAVX2(rows, sums *tile, sources, steps []float64)
 func mixedPartitionWideAVX2(rows, sums *tile, sources, steps []float64)
 func reciprocalMomentsAVX2(rows, sums *tile, sources, steps []float64)
 func reciprocalMomentsWideAVX2(rows, sums *tile, sources, steps []float64)
+func reciprocalMeansAVX2(rows, sums *tile, sources, steps []float64)
 func reciprocalProductAVX2(rows, sums *tile, sources, steps []float64)
 func reciprocalProductWideAVX2(rows, sums *tile, sources, steps []float64)
 func reciprocalPartitionAVX2(rows, sums *tile, sources, steps []float64)
 func reciprocalPartitionWideAVX2(rows, sums *tile, sources, steps []float64)
 func surplusMomentsAVX2(rows, sums *tile, sources, steps []float64)
 func surplusMomentsWideAVX2(rows, sums *tile, sources, steps []float64)
+func surplusMeansAVX2(rows, sums *tile, sources, steps []float64)
 func surplusProductAVX2(rows, sums *tile, sources, steps []float64)
 func surplusProductWideAVX2(rows, sums *tile, sources, steps []float64)
 func surplusPartitionAVX2(rows, sums *tile, sources, steps []float64)
 func surplusPartitionWideAVX2(rows, sums *tile, sources, steps []float64)
 func exponentialMomentsAVX2(rows, sums *tile, sources, steps []float64)
 func exponentialMomentsWideAVX2(rows, sums *tile, sources, steps []float64)
+func exponentialMeansAVX2(rows, sums *tile, sources, steps []float64)
 func exponentialProductAVX2(rows, sums *tile, sources, steps []float64)
 func exponentialProductWideAVX2(rows, sums *tile, sources, steps []float64)
 func exponentialPartitionAVX2(rows, sums *tile, sources, steps []float64)
 func exponentialPartitionWideAVX2(rows, sums *tile, sources, steps []float64)
 func continuousMomentsAVX2(rows, sums *tile, sources, steps []float64)
 func continuousMomentsWideAVX2(rows, sums *tile, sources, steps []float64)
+func continuousMeansAVX2(rows, sums *tile, sources, steps []float64)
 func continuousProductAVX2(rows, sums *tile, sources, steps []float64)
 func continuousProductWideAVX2(rows, sums *tile, sources, steps []float64)
 func continuousPartitionAVX2(rows, sums *tile, sources, steps []float64)
 func continuousPartitionWideAVX2(rows, sums *tile, sources, steps []float64)
 func exponentialOneWayMomentsAVX2(rows, sums *tile, sources, steps []float64)
 func exponentialOneWayMomentsWideAVX2(rows, sums *tile, sources, steps []float64)
+func exponentialOneWayMeansAVX2(rows, sums *tile, sources, steps []float64)
 func exponentialOneWayProductAVX2(rows, sums *tile, sources, steps []float64)
 func exponentialOneWayProductWideAVX2(rows, sums *tile, sources, steps []float64)
 func exponentialOneWayPartitionAVX2(rows, sums *tile, sources, steps []float64)
 func exponentialOneWayPartitionWideAVX2(rows, sums *tile, sources, steps []float64)
 func exponentialTwoWayMomentsAVX2(rows, sums *tile, sources, steps []float64)
 func exponentialTwoWayMomentsWideAVX2(rows, sums *tile, sources, steps []float64)
+func exponentialTwoWayMeansAVX2(rows, sums *tile, sources, steps []float64)
 func exponentialTwoWayProductAVX2(rows, sums *tile, sources, steps []float64)
 func exponentialTwoWayProductWideAVX2(rows, sums *tile, sources, steps []float64)
 func exponentialTwoWayPartitionAVX2(rows, sums *tile, sources, steps []float64)
@@ -138,6 +156,7 @@ var kernelsAVX512 = map[*Law]kernelSet{
 	Bernoulli: {
 		bernoulliMomentsAVX512,
 		bernoulliMomentsWideAVX512,
+		bernoulliMeansAVX512,
 		bernoulliProductAVX512,
 		bernoulliProductWideAVX512,
 		bernoulliPartitionAVX512,
@@ -146,6 +165,7 @@ var kernelsAVX512 = map[*Law]kernelSet{
 	Geometric: {
 		geometricMomentsAVX512,
 		geometricMomentsWideAVX512,
+		geometricMeansAVX512,
 		geometricProductAVX512,
 		geometricProductWideAVX512,
 		geometricPartitionAVX512,
@@ -154,6 +174,7 @@ var kernelsAVX512 = map[*Law]kernelSet{
 	Mixed: {
 		mixedMomentsAVX512,
 		mixedMomentsWideAVX512,
+		mixedMeansAVX512,
 		mixedProductAVX512,
 		mixedProductWideAVX512,
 		mixedPartitionAVX512,
@@ -162,6 +183,7 @@ var kernelsAVX512 = map[*Law]kernelSet{
 	Reciprocal: {
 		reciprocalMomentsAVX512,
 		reciprocalMomentsWideAVX512,
+		reciprocalMeansAVX512,
 		reciprocalProductAVX512,
 		reciprocalProductWideAVX512,
 		reciprocalPartitionAVX512,
@@ -170,6 +192,7 @@ var kernelsAVX512 = map[*Law]kernelSet{
 	Surplus: {
 		surplusMomentsAVX512,
 		surplusMomentsWideAVX512,
+		surplusMeansAVX512,
 		surplusProductAVX512,
 		surplusProductWideAVX512,
 		surplusPartitionAVX512,
@@ -178,6 +201,7 @@ var kernelsAVX512 = map[*Law]kernelSet{
 	Exponential: {
 		exponentialMomentsAVX512,
 		exponentialMomentsWideAVX512,
+		exponentialMeansAVX512,
 		exponentialProductAVX512,
 		exponentialProductWideAVX512,
 		exponentialPartitionAVX512,
@@ -186,6 +210,7 @@ var kernelsAVX512 = map[*Law]kernelSet{
 	Continuous: {
 		continuousMomentsAVX512,
 		continuousMomentsWideAVX512,
+		continuousMeansAVX512,
 		continuousProductAVX512,
 		continuousProductWideAVX512,
 		continuousPartitionAVX512,
@@ -194,6 +219,7 @@ var kernelsAVX512 = map[*Law]kernelSet{
 	ExponentialOneWay: {
 		exponentialOneWayMomentsAVX512,
 		exponentialOneWayMomentsWideAVX512,
+		exponentialOneWayMeansAVX512,
 		exponentialOneWayProductAVX512,
 		exponentialOneWayProductWideAVX512,
 		exponentialOneWayPartitionAVX512,
@@ -202,6 +228,7 @@ var kernelsAVX512 = map[*Law]kernelSet{
 	ExponentialTwoWay: {
 		exponentialTwoWayMomentsAVX512,
 		exponentialTwoWayMomentsWideAVX512,
+		exponentialTwoWayMeansAVX512,
 		exponentialTwoWayProductAVX512,
 		exponentialTwoWayProductWideAVX512,
 		exponentialTwoWayPartitionAVX512,
@@ -211,54 +238,63 @@ var kernelsAVX512 = map[*Law]kernelSet{
 
 func bernoulliMomentsAVX512(rows, sums *tile, sources, steps []float64)
 func bernoulliMomentsWideAVX512(rows, sums *tile, sources, steps []float64)
+func bernoulliMeansAVX512(rows, sums *tile, sources, steps []float64)
 func bernoulliProductAVX512(rows, sums *tile, sources, steps []float64)
 func bernoulliProductWideAVX512(rows, sums *tile, sources, steps []float64)
 func bernoulliPartitionAVX512(rows, sums *tile, sources, steps []float64)
 func bernoulliPartitionWideAVX512(rows, sums *tile, sources, steps []float64)
 func geometricMomentsAVX512(rows, sums *tile, sources, steps []float64)
 func geometricMomentsWideAVX512(rows, sums *tile, sources, steps []float64)
+func geometricMeansAVX512(rows, sums *tile, sources, steps []float64)
 func geometricProductAVX512(rows, sums *tile, sources, steps []float64)
 func geometricProductWideAVX512(rows, sums *tile, sources, steps []float64)
 func geometricPartitionAVX512(rows, sums *tile, sources, steps []float64)
 func geometricPartitionWideAVX512(rows, sums *tile, sources, steps []float64)
 func mixedMomentsAVX512(rows, sums *tile, sources, steps []float64)
 func mixedMomentsWideAVX512(rows, sums *tile, sources, steps []float64)
+func mixedMeansAVX512(rows, sums *tile, sources, steps []float64)
 func mixedProductAVX512(rows, sums *tile, sources, steps []float64)
 func mixedProductWideAVX512(rows, sums *tile, sources, steps []float64)
 func mixedPartitionAVX512(rows, sums *tile, sources, steps []float64)
 func mixedPartitionWideAVX512(rows, sums *tile, sources, steps []float64)
 func reciprocalMomentsAVX512(rows, sums *tile, sources, steps []float64)
 func reciprocalMomentsWideAVX512(rows, sums *tile, sources, steps []float64)
+func reciprocalMeansAVX512(rows, sums *tile, sources, steps []float64)
 func reciprocalProductAVX512(rows, sums *tile, sources, steps []float64)
 func reciprocalProductWideAVX512(rows, sums *tile, sources, steps []float64)
 func reciprocalPartitionAVX512(rows, sums *tile, sources, steps []float64)
 func reciprocalPartitionWideAVX512(rows, sums *tile, sources, steps []float64)
 func surplusMomentsAVX512(rows, sums *tile, sources, steps []float64)
 func surplusMomentsWideAVX512(rows, sums *tile, sources, steps []float64)
+func surplusMeansAVX512(rows, sums *tile, sources, steps []float64)
 func surplusProductAVX512(rows, sums *tile, sources, steps []float64)
 func surplusProductWideAVX512(rows, sums *tile, sources, steps []float64)
 func surplusPartitionAVX512(rows, sums *tile, sources, steps []float64)
 func surplusPartitionWideAVX512(rows, sums *tile, sources, steps []float64)
 func exponentialMomentsAVX512(rows, sums *tile, sources, steps []float64)
 func exponentialMomentsWideAVX512(rows, sums *tile, sources, steps []float64)
+func exponentialMeansAVX512(rows, sums *tile, sources, steps []float64)
 func exponentialProductAVX512(rows, sums *tile, sources, steps []float64)
 func exponentialProductWideAVX512(rows, sums *tile, sources, steps []float64)
 func exponentialPartitionAVX512(rows, sums *tile, sources, steps []float64)
 func exponentialPartitionWideAVX512(rows, sums *tile, sources, steps []float64)
 func continuousMomentsAVX512(rows, sums *tile, sources, steps []float64)
 func continuousMomentsWideAVX512(rows, sums *tile, sources, steps []float64)
+func continuousMeansAVX512(rows, sums *tile, sources, steps []float64)
 func continuousProductAVX512(rows, sums *tile, sources, steps []float64)
 func continuousProductWideAVX512(rows, sums *tile, sources, steps []float64)
 func continuousPartitionAVX512(rows, sums *tile, sources, steps []float64)
 func continuousPartitionWideAVX512(rows, sums *tile, sources, steps []float64)
 func exponentialOneWayMomentsAVX512(rows, sums *tile, sources, steps []float64)
 func exponentialOneWayMomentsWideAVX512(rows, sums *tile, sources, steps []float64)
+func exponentialOneWayMeansAVX512(rows, sums *tile, sources, steps []float64)
 func exponentialOneWayProductAVX512(rows, sums *tile, sources, steps []float64)
 func exponentialOneWayProductWideAVX512(rows, sums *tile, sources, steps []float64)
 func exponentialOneWayPartitionAVX512(rows, sums *tile, sources, steps []float64)
 func exponentialOneWayPartitionWideAVX512(rows, sums *tile, sources, steps []float64)
 func exponentialTwoWayMomentsAVX512(rows, sums *tile, sources, steps []float64)
 func exponentialTwoWayMomentsWideAVX512(rows, sums *tile, sources, steps []float64)
+func exponentialTwoWayMeansAVX512(rows, sums *tile, sources, steps []float64)
 func exponentialTwoWayProductAVX512(rows, sums *tile, sources, steps []float64)
 func exponentialTwoWayProductWideAVX512(rows, sums *tile, sources, steps []float64)
 func exponentialTwoWayPartitionAVX512(rows, sums *tile, sources, steps []float64)

@@ -189,6 +189,47 @@ source:
 	VZEROUPPER
 	RET
 
+// func bernoulliMeansAVX2(rows *float64, sums *float64, sources []float64, steps []float64)
+// Requires: AVX, FMA3
+TEXT ·bernoulliMeansAVX2(SB), NOSPLIT, $0-64
+	MOVQ rows+0(FP), AX
+	MOVQ sums+8(FP), CX
+	MOVQ $0x00000002, DX
+
+half:
+	MOVQ         sources_len+24(FP), BX
+	MOVQ         sources_base+16(FP), SI
+	VBROADCASTSD constants<>+0(SB), Y0
+
+source:
+	VMOVUPD      64(AX), Y1
+	VBROADCASTSD 8(SI), Y2
+	VCMPPD       $0x00, Y2, Y1, Y1
+	VBROADCASTSD (SI), Y2
+	VBROADCASTSD constants<>+8(SB), Y3
+	VSUBPD       Y3, Y2, Y2
+	VBROADCASTSD (SI), Y3
+	VBLENDVPD    Y1, Y2, Y3, Y1
+	VMOVUPD      192(AX), Y2
+	VBROADCASTSD 24(SI), Y3
+	VMULPD       Y3, Y2, Y2
+	VBROADCASTSD constants<>+8(SB), Y3
+	VADDPD       Y2, Y3, Y3
+	VBROADCASTSD constants<>+8(SB), Y4
+	VDIVPD       Y3, Y4, Y3
+	VMULPD       Y3, Y2, Y2
+	VFMADD231PD  Y1, Y2, Y0
+	ADDQ         $0x20, SI
+	SUBQ         $0x04, BX
+	JG           source
+	VMOVUPD      Y0, (CX)
+	ADDQ         $0x20, AX
+	ADDQ         $0x20, CX
+	DECQ         DX
+	JNZ          half
+	VZEROUPPER
+	RET
+
 // func bernoulliProductAVX2(rows *float64, sums *float64, sources []float64, steps []float64)
 // Requires: AVX, FMA3
 TEXT ·bernoulliProductAVX2(SB), NOSPLIT, $0-64
@@ -693,6 +734,51 @@ source:
 	JG           source
 	VMOVUPD      Y0, (CX)
 	VMOVUPD      Y1, 64(CX)
+	ADDQ         $0x20, AX
+	ADDQ         $0x20, CX
+	DECQ         DX
+	JNZ          half
+	VZEROUPPER
+	RET
+
+// func geometricMeansAVX2(rows *float64, sums *float64, sources []float64, steps []float64)
+// Requires: AVX, FMA3
+TEXT ·geometricMeansAVX2(SB), NOSPLIT, $0-64
+	MOVQ rows+0(FP), AX
+	MOVQ sums+8(FP), CX
+	MOVQ $0x00000002, DX
+
+half:
+	MOVQ         sources_len+24(FP), BX
+	MOVQ         sources_base+16(FP), SI
+	VBROADCASTSD constants<>+0(SB), Y0
+
+source:
+	VMOVUPD      64(AX), Y1
+	VBROADCASTSD 8(SI), Y2
+	VCMPPD       $0x00, Y2, Y1, Y1
+	VBROADCASTSD (SI), Y2
+	VBROADCASTSD constants<>+8(SB), Y3
+	VSUBPD       Y3, Y2, Y2
+	VBROADCASTSD (SI), Y3
+	VBLENDVPD    Y1, Y2, Y3, Y1
+	VMOVUPD      192(AX), Y2
+	VBROADCASTSD 24(SI), Y3
+	VMULPD       Y3, Y2, Y2
+	VBROADCASTSD 24(SI), Y3
+	VMOVUPD      256(AX), Y4
+	VBROADCASTSD 32(SI), Y5
+	VFMADD213PD  Y5, Y4, Y3
+	VBROADCASTSD constants<>+248(SB), Y4
+	VMAXPD       Y4, Y3, Y3
+	VBROADCASTSD constants<>+8(SB), Y4
+	VDIVPD       Y3, Y4, Y3
+	VMULPD       Y3, Y2, Y2
+	VFMADD231PD  Y1, Y2, Y0
+	ADDQ         $0x28, SI
+	SUBQ         $0x05, BX
+	JG           source
+	VMOVUPD      Y0, (CX)
 	ADDQ         $0x20, AX
 	ADDQ         $0x20, CX
 	DECQ         DX
@@ -1282,6 +1368,63 @@ source:
 	VMOVUPD      Y2, 128(CX)
 	VMOVUPD      Y3, 192(CX)
 	VMOVUPD      Y4, 256(CX)
+	ADDQ         $0x20, AX
+	ADDQ         $0x20, CX
+	DECQ         DX
+	JNZ          half
+	VZEROUPPER
+	RET
+
+// func mixedMeansAVX2(rows *float64, sums *float64, sources []float64, steps []float64)
+// Requires: AVX, FMA3
+TEXT ·mixedMeansAVX2(SB), NOSPLIT, $0-64
+	MOVQ rows+0(FP), AX
+	MOVQ sums+8(FP), CX
+	MOVQ $0x00000002, DX
+
+half:
+	MOVQ         sources_len+24(FP), BX
+	MOVQ         sources_base+16(FP), SI
+	VBROADCASTSD constants<>+0(SB), Y0
+	VBROADCASTSD constants<>+0(SB), Y1
+
+source:
+	VMOVUPD      64(AX), Y2
+	VBROADCASTSD 8(SI), Y3
+	VCMPPD       $0x00, Y3, Y2, Y2
+	VBROADCASTSD (SI), Y3
+	VBROADCASTSD constants<>+8(SB), Y4
+	VSUBPD       Y4, Y3, Y3
+	VBROADCASTSD (SI), Y4
+	VBLENDVPD    Y2, Y3, Y4, Y2
+	VMOVUPD      192(AX), Y3
+	VBROADCASTSD 24(SI), Y4
+	VMULPD       Y4, Y3, Y3
+	VBROADCASTSD 32(SI), Y4
+	VMOVUPD      320(AX), Y5
+	VBROADCASTSD 40(SI), Y6
+	VFMADD213PD  Y6, Y5, Y4
+	VBROADCASTSD constants<>+248(SB), Y5
+	VMAXPD       Y5, Y4, Y4
+	VADDPD       Y3, Y4, Y5
+	VMULPD       Y4, Y5, Y6
+	VBROADCASTSD constants<>+8(SB), Y7
+	VDIVPD       Y6, Y7, Y6
+	VMULPD       Y6, Y4, Y4
+	VMULPD       Y4, Y3, Y3
+	VFMADD231PD  Y2, Y3, Y0
+	VMOVUPD      256(AX), Y4
+	VBROADCASTSD 32(SI), Y7
+	VMULPD       Y7, Y4, Y4
+	VMULPD       Y6, Y5, Y5
+	VMULPD       Y5, Y4, Y4
+	VMULPD       Y4, Y3, Y3
+	VFMADD231PD  Y2, Y3, Y1
+	ADDQ         $0x30, SI
+	SUBQ         $0x06, BX
+	JG           source
+	VMOVUPD      Y0, (CX)
+	VMOVUPD      Y1, 64(CX)
 	ADDQ         $0x20, AX
 	ADDQ         $0x20, CX
 	DECQ         DX
@@ -2186,6 +2329,63 @@ source:
 	ADDQ         $0x30, SI
 	SUBQ         $0x06, BX
 	JG           source
+	ADDQ         $0x20, AX
+	ADDQ         $0x20, CX
+	DECQ         DX
+	JNZ          half
+	VZEROUPPER
+	RET
+
+// func reciprocalMeansAVX2(rows *float64, sums *float64, sources []float64, steps []float64)
+// Requires: AVX, FMA3
+TEXT ·reciprocalMeansAVX2(SB), NOSPLIT, $0-64
+	MOVQ rows+0(FP), AX
+	MOVQ sums+8(FP), CX
+	MOVQ $0x00000002, DX
+
+half:
+	MOVQ         sources_len+24(FP), BX
+	MOVQ         sources_base+16(FP), SI
+	VBROADCASTSD constants<>+0(SB), Y0
+	VBROADCASTSD constants<>+0(SB), Y1
+	VBROADCASTSD constants<>+0(SB), Y2
+
+source:
+	VMOVUPD      64(AX), Y3
+	VBROADCASTSD 8(SI), Y4
+	VCMPPD       $0x00, Y4, Y3, Y3
+	VBROADCASTSD (SI), Y4
+	VBROADCASTSD constants<>+8(SB), Y5
+	VSUBPD       Y5, Y4, Y4
+	VBROADCASTSD (SI), Y5
+	VBLENDVPD    Y3, Y4, Y5, Y3
+	VMOVUPD      192(AX), Y4
+	VBROADCASTSD 32(SI), Y5
+	VMULPD       Y5, Y4, Y4
+	VMOVUPD      256(AX), Y5
+	VBROADCASTSD 24(SI), Y6
+	VMULPD       Y6, Y5, Y5
+	VADDPD       Y5, Y4, Y6
+	VMOVUPD      320(AX), Y7
+	VBROADCASTSD 40(SI), Y8
+	VMULPD       Y8, Y7, Y7
+	VADDPD       Y7, Y6, Y6
+	VBROADCASTSD constants<>+8(SB), Y8
+	VADDPD       Y6, Y8, Y6
+	VBROADCASTSD constants<>+8(SB), Y8
+	VDIVPD       Y6, Y8, Y6
+	VMULPD       Y6, Y4, Y4
+	VFMADD231PD  Y3, Y4, Y0
+	VMULPD       Y6, Y5, Y4
+	VFMADD231PD  Y3, Y4, Y1
+	VMULPD       Y6, Y7, Y4
+	VFMADD231PD  Y3, Y4, Y2
+	ADDQ         $0x30, SI
+	SUBQ         $0x06, BX
+	JG           source
+	VMOVUPD      Y0, (CX)
+	VMOVUPD      Y1, 64(CX)
+	VMOVUPD      Y2, 128(CX)
 	ADDQ         $0x20, AX
 	ADDQ         $0x20, CX
 	DECQ         DX
@@ -3106,6 +3306,71 @@ source:
 	VZEROUPPER
 	RET
 
+// func surplusMeansAVX2(rows *float64, sums *float64, sources []float64, steps []float64)
+// Requires: AVX, FMA3
+TEXT ·surplusMeansAVX2(SB), NOSPLIT, $0-64
+	MOVQ rows+0(FP), AX
+	MOVQ sums+8(FP), CX
+	MOVQ $0x00000002, DX
+
+half:
+	MOVQ         sources_len+24(FP), BX
+	MOVQ         sources_base+16(FP), SI
+	VBROADCASTSD constants<>+0(SB), Y0
+	VBROADCASTSD constants<>+0(SB), Y1
+
+source:
+	VMOVUPD      64(AX), Y2
+	VBROADCASTSD 8(SI), Y3
+	VCMPPD       $0x00, Y3, Y2, Y2
+	VBROADCASTSD (SI), Y3
+	VBROADCASTSD constants<>+8(SB), Y4
+	VSUBPD       Y4, Y3, Y3
+	VBROADCASTSD (SI), Y4
+	VBLENDVPD    Y2, Y3, Y4, Y2
+	VMOVUPD      192(AX), Y3
+	VBROADCASTSD 40(SI), Y4
+	VMULPD       Y4, Y3, Y3
+	VBROADCASTSD 24(SI), Y4
+	VMOVUPD      384(AX), Y5
+	VBROADCASTSD 32(SI), Y6
+	VFMADD213PD  Y6, Y5, Y4
+	VBROADCASTSD constants<>+248(SB), Y5
+	VMAXPD       Y5, Y4, Y4
+	VMULPD       Y4, Y3, Y5
+	VBROADCASTSD 40(SI), Y6
+	VMOVUPD      256(AX), Y7
+	VBROADCASTSD 48(SI), Y8
+	VFMADD213PD  Y8, Y7, Y6
+	VBROADCASTSD constants<>+248(SB), Y7
+	VMAXPD       Y7, Y6, Y6
+	VMULPD       Y4, Y6, Y7
+	VFMADD213PD  Y6, Y4, Y3
+	VMULPD       Y3, Y7, Y3
+	VBROADCASTSD constants<>+8(SB), Y7
+	VDIVPD       Y3, Y7, Y3
+	VMULPD       Y3, Y4, Y4
+	VMULPD       Y4, Y5, Y4
+	VFMADD231PD  Y2, Y4, Y0
+	VMOVUPD      320(AX), Y4
+	VBROADCASTSD 24(SI), Y5
+	VMULPD       Y5, Y4, Y4
+	VMULPD       Y6, Y4, Y4
+	VMULPD       Y3, Y6, Y3
+	VMULPD       Y3, Y4, Y3
+	VFMADD231PD  Y2, Y3, Y1
+	ADDQ         $0x38, SI
+	SUBQ         $0x07, BX
+	JG           source
+	VMOVUPD      Y0, (CX)
+	VMOVUPD      Y1, 64(CX)
+	ADDQ         $0x20, AX
+	ADDQ         $0x20, CX
+	DECQ         DX
+	JNZ          half
+	VZEROUPPER
+	RET
+
 // func surplusProductAVX2(rows *float64, sums *float64, sources []float64, steps []float64)
 // Requires: AVX, FMA3
 TEXT ·surplusProductAVX2(SB), NOSPLIT, $0-64
@@ -3833,6 +4098,69 @@ source:
 	VZEROUPPER
 	RET
 
+// func exponentialMeansAVX2(rows *float64, sums *float64, sources []float64, steps []float64)
+// Requires: AVX, FMA3
+TEXT ·exponentialMeansAVX2(SB), NOSPLIT, $0-64
+	MOVQ rows+0(FP), AX
+	MOVQ sums+8(FP), CX
+	MOVQ $0x00000002, DX
+
+half:
+	MOVQ         sources_len+24(FP), BX
+	MOVQ         sources_base+16(FP), SI
+	VBROADCASTSD constants<>+0(SB), Y0
+
+source:
+	VMOVUPD      64(AX), Y1
+	VBROADCASTSD 8(SI), Y2
+	VCMPPD       $0x00, Y2, Y1, Y1
+	VBROADCASTSD (SI), Y2
+	VBROADCASTSD constants<>+8(SB), Y3
+	VSUBPD       Y3, Y2, Y2
+	VBROADCASTSD (SI), Y3
+	VBLENDVPD    Y1, Y2, Y3, Y1
+	VMOVUPD      256(AX), Y2
+	VBROADCASTSD 32(SI), Y3
+	VMULPD       Y3, Y2, Y2
+	VBROADCASTSD constants<>+8(SB), Y3
+	VADDPD       Y2, Y3, Y3
+	VBROADCASTSD constants<>+264(SB), Y4
+	VMULPD       Y4, Y3, Y4
+	VCMPPD       $0x01, Y4, Y2, Y4
+	VBROADCASTSD constants<>+0(SB), Y5
+	VMOVUPD      192(AX), Y6
+	VSUBPD       Y6, Y5, Y5
+	VMOVUPD      192(AX), Y6
+	VMAXPD       Y5, Y6, Y6
+	VBROADCASTSD constants<>+0(SB), Y7
+	VBROADCASTSD 24(SI), Y8
+	VSUBPD       Y8, Y7, Y7
+	VBROADCASTSD 24(SI), Y8
+	VMAXPD       Y7, Y8, Y7
+	VADDPD       Y7, Y6, Y6
+	VBROADCASTSD constants<>+248(SB), Y7
+	VMAXPD       Y7, Y6, Y6
+	VBROADCASTSD 24(SI), Y7
+	VSUBPD       Y7, Y5, Y5
+	VBROADCASTSD constants<>+248(SB), Y7
+	VMAXPD       Y7, Y5, Y5
+	VBLENDVPD    Y4, Y6, Y5, Y4
+	VMULPD       Y4, Y3, Y3
+	VBROADCASTSD constants<>+8(SB), Y4
+	VDIVPD       Y3, Y4, Y3
+	VMULPD       Y3, Y2, Y2
+	VFMADD231PD  Y1, Y2, Y0
+	ADDQ         $0x28, SI
+	SUBQ         $0x05, BX
+	JG           source
+	VMOVUPD      Y0, (CX)
+	ADDQ         $0x20, AX
+	ADDQ         $0x20, CX
+	DECQ         DX
+	JNZ          half
+	VZEROUPPER
+	RET
+
 // func exponentialProductAVX2(rows *float64, sums *float64, sources []float64, steps []float64)
 // Requires: AVX, FMA3
 TEXT ·exponentialProductAVX2(SB), NOSPLIT, $0-64
@@ -4386,6 +4714,48 @@ source:
 	JG           source
 	VMOVUPD      Y0, (CX)
 	VMOVUPD      Y1, 64(CX)
+	ADDQ         $0x20, AX
+	ADDQ         $0x20, CX
+	DECQ         DX
+	JNZ          half
+	VZEROUPPER
+	RET
+
+// func continuousMeansAVX2(rows *float64, sums *float64, sources []float64, steps []float64)
+// Requires: AVX, FMA3
+TEXT ·continuousMeansAVX2(SB), NOSPLIT, $0-64
+	MOVQ rows+0(FP), AX
+	MOVQ sums+8(FP), CX
+	MOVQ $0x00000002, DX
+
+half:
+	MOVQ         sources_len+24(FP), BX
+	MOVQ         sources_base+16(FP), SI
+	VBROADCASTSD constants<>+0(SB), Y0
+
+source:
+	VMOVUPD      64(AX), Y1
+	VBROADCASTSD 8(SI), Y2
+	VCMPPD       $0x00, Y2, Y1, Y1
+	VBROADCASTSD (SI), Y2
+	VBROADCASTSD constants<>+8(SB), Y3
+	VSUBPD       Y3, Y2, Y2
+	VBROADCASTSD (SI), Y3
+	VBLENDVPD    Y1, Y2, Y3, Y1
+	VBROADCASTSD constants<>+0(SB), Y2
+	VMOVUPD      192(AX), Y3
+	VSUBPD       Y3, Y2, Y2
+	VBROADCASTSD 24(SI), Y3
+	VSUBPD       Y3, Y2, Y2
+	VBROADCASTSD constants<>+248(SB), Y3
+	VMAXPD       Y3, Y2, Y2
+	VBROADCASTSD constants<>+8(SB), Y3
+	VDIVPD       Y2, Y3, Y2
+	VFMADD231PD  Y1, Y2, Y0
+	ADDQ         $0x20, SI
+	SUBQ         $0x04, BX
+	JG           source
+	VMOVUPD      Y0, (CX)
 	ADDQ         $0x20, AX
 	ADDQ         $0x20, CX
 	DECQ         DX
@@ -4950,6 +5320,77 @@ source:
 	JG           source
 	VMOVUPD      Y0, (CX)
 	VMOVUPD      Y1, 64(CX)
+	ADDQ         $0x20, AX
+	ADDQ         $0x20, CX
+	DECQ         DX
+	JNZ          half
+	VZEROUPPER
+	RET
+
+// func exponentialOneWayMeansAVX2(rows *float64, sums *float64, sources []float64, steps []float64)
+// Requires: AVX, FMA3
+TEXT ·exponentialOneWayMeansAVX2(SB), NOSPLIT, $0-64
+	MOVQ rows+0(FP), AX
+	MOVQ sums+8(FP), CX
+	MOVQ $0x00000002, DX
+
+half:
+	MOVQ         sources_len+24(FP), BX
+	MOVQ         sources_base+16(FP), SI
+	VBROADCASTSD constants<>+0(SB), Y0
+
+source:
+	VMOVUPD      64(AX), Y1
+	VBROADCASTSD 8(SI), Y2
+	VCMPPD       $0x00, Y2, Y1, Y1
+	VBROADCASTSD (SI), Y2
+	VBROADCASTSD constants<>+8(SB), Y3
+	VSUBPD       Y3, Y2, Y2
+	VBROADCASTSD (SI), Y3
+	VBLENDVPD    Y1, Y2, Y3, Y1
+	VMOVUPD      256(AX), Y2
+	VBROADCASTSD 32(SI), Y3
+	VMULPD       Y3, Y2, Y2
+	VMOVUPD      320(AX), Y3
+	VBROADCASTSD 40(SI), Y4
+	VMULPD       Y4, Y3, Y3
+	VADDPD       Y3, Y2, Y3
+	VMOVUPD      384(AX), Y4
+	VBROADCASTSD 48(SI), Y5
+	VMULPD       Y5, Y4, Y4
+	VADDPD       Y4, Y3, Y3
+	VBROADCASTSD constants<>+8(SB), Y4
+	VADDPD       Y3, Y4, Y3
+	VBROADCASTSD constants<>+264(SB), Y4
+	VMULPD       Y4, Y3, Y4
+	VCMPPD       $0x01, Y4, Y2, Y4
+	VBROADCASTSD constants<>+0(SB), Y5
+	VMOVUPD      192(AX), Y6
+	VSUBPD       Y6, Y5, Y5
+	VMOVUPD      192(AX), Y6
+	VMAXPD       Y5, Y6, Y6
+	VBROADCASTSD constants<>+0(SB), Y7
+	VBROADCASTSD 24(SI), Y8
+	VSUBPD       Y8, Y7, Y7
+	VBROADCASTSD 24(SI), Y8
+	VMAXPD       Y7, Y8, Y7
+	VADDPD       Y7, Y6, Y6
+	VBROADCASTSD constants<>+248(SB), Y7
+	VMAXPD       Y7, Y6, Y6
+	VBROADCASTSD 24(SI), Y7
+	VSUBPD       Y7, Y5, Y5
+	VBROADCASTSD constants<>+248(SB), Y7
+	VMAXPD       Y7, Y5, Y5
+	VBLENDVPD    Y4, Y6, Y5, Y4
+	VMULPD       Y4, Y3, Y3
+	VBROADCASTSD constants<>+8(SB), Y4
+	VDIVPD       Y3, Y4, Y3
+	VMULPD       Y3, Y2, Y2
+	VFMADD231PD  Y1, Y2, Y0
+	ADDQ         $0x38, SI
+	SUBQ         $0x07, BX
+	JG           source
+	VMOVUPD      Y0, (CX)
 	ADDQ         $0x20, AX
 	ADDQ         $0x20, CX
 	DECQ         DX
@@ -5944,6 +6385,77 @@ source:
 	JG           source
 	VMOVUPD      Y0, (CX)
 	VMOVUPD      Y1, 64(CX)
+	ADDQ         $0x20, AX
+	ADDQ         $0x20, CX
+	DECQ         DX
+	JNZ          half
+	VZEROUPPER
+	RET
+
+// func exponentialTwoWayMeansAVX2(rows *float64, sums *float64, sources []float64, steps []float64)
+// Requires: AVX, FMA3
+TEXT ·exponentialTwoWayMeansAVX2(SB), NOSPLIT, $0-64
+	MOVQ rows+0(FP), AX
+	MOVQ sums+8(FP), CX
+	MOVQ $0x00000002, DX
+
+half:
+	MOVQ         sources_len+24(FP), BX
+	MOVQ         sources_base+16(FP), SI
+	VBROADCASTSD constants<>+0(SB), Y0
+
+source:
+	VMOVUPD      64(AX), Y1
+	VBROADCASTSD 8(SI), Y2
+	VCMPPD       $0x00, Y2, Y1, Y1
+	VBROADCASTSD (SI), Y2
+	VBROADCASTSD constants<>+8(SB), Y3
+	VSUBPD       Y3, Y2, Y2
+	VBROADCASTSD (SI), Y3
+	VBLENDVPD    Y1, Y2, Y3, Y1
+	VMOVUPD      384(AX), Y2
+	VBROADCASTSD 48(SI), Y3
+	VMULPD       Y3, Y2, Y2
+	VMOVUPD      256(AX), Y3
+	VBROADCASTSD 32(SI), Y4
+	VMULPD       Y4, Y3, Y3
+	VMOVUPD      320(AX), Y4
+	VBROADCASTSD 40(SI), Y5
+	VMULPD       Y5, Y4, Y4
+	VADDPD       Y4, Y3, Y3
+	VADDPD       Y2, Y3, Y3
+	VBROADCASTSD constants<>+8(SB), Y4
+	VADDPD       Y3, Y4, Y3
+	VBROADCASTSD constants<>+264(SB), Y4
+	VMULPD       Y4, Y3, Y4
+	VCMPPD       $0x01, Y4, Y2, Y4
+	VBROADCASTSD constants<>+0(SB), Y5
+	VMOVUPD      192(AX), Y6
+	VSUBPD       Y6, Y5, Y5
+	VMOVUPD      192(AX), Y6
+	VMAXPD       Y5, Y6, Y6
+	VBROADCASTSD constants<>+0(SB), Y7
+	VBROADCASTSD 24(SI), Y8
+	VSUBPD       Y8, Y7, Y7
+	VBROADCASTSD 24(SI), Y8
+	VMAXPD       Y7, Y8, Y7
+	VADDPD       Y7, Y6, Y6
+	VBROADCASTSD constants<>+248(SB), Y7
+	VMAXPD       Y7, Y6, Y6
+	VBROADCASTSD 24(SI), Y7
+	VSUBPD       Y7, Y5, Y5
+	VBROADCASTSD constants<>+248(SB), Y7
+	VMAXPD       Y7, Y5, Y5
+	VBLENDVPD    Y4, Y6, Y5, Y4
+	VMULPD       Y4, Y3, Y3
+	VBROADCASTSD constants<>+8(SB), Y4
+	VDIVPD       Y3, Y4, Y3
+	VMULPD       Y3, Y2, Y2
+	VFMADD231PD  Y1, Y2, Y0
+	ADDQ         $0x38, SI
+	SUBQ         $0x07, BX
+	JG           source
+	VMOVUPD      Y0, (CX)
 	ADDQ         $0x20, AX
 	ADDQ         $0x20, CX
 	DECQ         DX

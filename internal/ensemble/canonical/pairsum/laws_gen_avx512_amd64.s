@@ -163,6 +163,37 @@ source:
 	VZEROUPPER
 	RET
 
+// func bernoulliMeansAVX512(rows *float64, sums *float64, sources []float64, steps []float64)
+// Requires: AVX, AVX512F
+TEXT ·bernoulliMeansAVX512(SB), NOSPLIT, $0-64
+	MOVQ         rows+0(FP), AX
+	MOVQ         sums+8(FP), CX
+	MOVQ         sources_len+24(FP), DX
+	MOVQ         sources_base+16(FP), BX
+	VMOVUPD      64(AX), Z0
+	VBROADCASTSD constants<>+0(SB), Z1
+	VMOVUPD      192(AX), Z2
+	VBROADCASTSD constants<>+8(SB), Z3
+
+source:
+	VBROADCASTSD 8(BX), Z4
+	VCMPPD       $0x00, Z4, Z0, K1
+	VBROADCASTSD (BX), Z4
+	VSUBPD       Z1, Z4, Z6
+	VBLENDMPD    Z6, Z4, K1, Z5
+	VBROADCASTSD 24(BX), Z4
+	VMULPD       Z4, Z2, Z4
+	VADDPD       Z4, Z1, Z6
+	VDIVPD       Z6, Z1, Z6
+	VMULPD       Z6, Z4, Z4
+	VFMADD231PD  Z5, Z4, Z3
+	ADDQ         $0x20, BX
+	SUBQ         $0x04, DX
+	JG           source
+	VMOVUPD      Z3, (CX)
+	VZEROUPPER
+	RET
+
 // func bernoulliProductAVX512(rows *float64, sums *float64, sources []float64, steps []float64)
 // Requires: AVX, AVX512F
 TEXT ·bernoulliProductAVX512(SB), NOSPLIT, $0-64
@@ -596,6 +627,42 @@ source:
 	JG           source
 	VMOVUPD      Z15, (CX)
 	VMOVUPD      Z16, 64(CX)
+	VZEROUPPER
+	RET
+
+// func geometricMeansAVX512(rows *float64, sums *float64, sources []float64, steps []float64)
+// Requires: AVX, AVX512F
+TEXT ·geometricMeansAVX512(SB), NOSPLIT, $0-64
+	MOVQ         rows+0(FP), AX
+	MOVQ         sums+8(FP), CX
+	MOVQ         sources_len+24(FP), DX
+	MOVQ         sources_base+16(FP), BX
+	VMOVUPD      64(AX), Z0
+	VBROADCASTSD constants<>+0(SB), Z1
+	VMOVUPD      192(AX), Z2
+	VMOVUPD      256(AX), Z3
+	VBROADCASTSD constants<>+248(SB), Z4
+	VBROADCASTSD constants<>+8(SB), Z5
+
+source:
+	VBROADCASTSD 8(BX), Z6
+	VCMPPD       $0x00, Z6, Z0, K1
+	VBROADCASTSD (BX), Z6
+	VSUBPD       Z1, Z6, Z8
+	VBLENDMPD    Z8, Z6, K1, Z7
+	VBROADCASTSD 24(BX), Z6
+	VMULPD       Z6, Z2, Z8
+	VBROADCASTSD 32(BX), Z9
+	VMOVAPD      Z9, Z9
+	VFMADD231PD  Z6, Z3, Z9
+	VMAXPD       Z4, Z9, Z6
+	VDIVPD       Z6, Z1, Z6
+	VMULPD       Z6, Z8, Z6
+	VFMADD231PD  Z7, Z6, Z5
+	ADDQ         $0x28, BX
+	SUBQ         $0x05, DX
+	JG           source
+	VMOVUPD      Z5, (CX)
 	VZEROUPPER
 	RET
 
@@ -1112,6 +1179,54 @@ source:
 	VMOVUPD      Z14, 128(CX)
 	VMOVUPD      Z15, 192(CX)
 	VMOVUPD      Z16, 256(CX)
+	VZEROUPPER
+	RET
+
+// func mixedMeansAVX512(rows *float64, sums *float64, sources []float64, steps []float64)
+// Requires: AVX, AVX512F
+TEXT ·mixedMeansAVX512(SB), NOSPLIT, $0-64
+	MOVQ         rows+0(FP), AX
+	MOVQ         sums+8(FP), CX
+	MOVQ         sources_len+24(FP), DX
+	MOVQ         sources_base+16(FP), BX
+	VMOVUPD      64(AX), Z0
+	VBROADCASTSD constants<>+0(SB), Z1
+	VMOVUPD      192(AX), Z2
+	VMOVUPD      320(AX), Z3
+	VBROADCASTSD constants<>+248(SB), Z4
+	VMOVUPD      256(AX), Z5
+	VBROADCASTSD constants<>+8(SB), Z6
+	VBROADCASTSD constants<>+8(SB), Z7
+
+source:
+	VBROADCASTSD 8(BX), Z8
+	VCMPPD       $0x00, Z8, Z0, K1
+	VBROADCASTSD (BX), Z8
+	VSUBPD       Z1, Z8, Z10
+	VBLENDMPD    Z10, Z8, K1, Z9
+	VBROADCASTSD 24(BX), Z8
+	VMULPD       Z8, Z2, Z8
+	VBROADCASTSD 32(BX), Z10
+	VBROADCASTSD 40(BX), Z11
+	VMOVAPD      Z11, Z11
+	VFMADD231PD  Z10, Z3, Z11
+	VMAXPD       Z4, Z11, Z11
+	VADDPD       Z8, Z11, Z12
+	VMULPD       Z11, Z12, Z13
+	VDIVPD       Z13, Z1, Z13
+	VMULPD       Z13, Z11, Z11
+	VMULPD       Z11, Z8, Z8
+	VFMADD231PD  Z9, Z8, Z6
+	VMULPD       Z10, Z5, Z10
+	VMULPD       Z13, Z12, Z11
+	VMULPD       Z11, Z10, Z10
+	VMULPD       Z10, Z8, Z8
+	VFMADD231PD  Z9, Z8, Z7
+	ADDQ         $0x30, BX
+	SUBQ         $0x06, DX
+	JG           source
+	VMOVUPD      Z6, (CX)
+	VMOVUPD      Z7, 64(CX)
 	VZEROUPPER
 	RET
 
@@ -1871,6 +1986,53 @@ source:
 	VMOVUPD      Z14, 384(CX)
 	VMOVUPD      Z15, 448(CX)
 	VMOVUPD      Z16, 512(CX)
+	VZEROUPPER
+	RET
+
+// func reciprocalMeansAVX512(rows *float64, sums *float64, sources []float64, steps []float64)
+// Requires: AVX, AVX512F
+TEXT ·reciprocalMeansAVX512(SB), NOSPLIT, $0-64
+	MOVQ         rows+0(FP), AX
+	MOVQ         sums+8(FP), CX
+	MOVQ         sources_len+24(FP), DX
+	MOVQ         sources_base+16(FP), BX
+	VMOVUPD      64(AX), Z0
+	VBROADCASTSD constants<>+0(SB), Z1
+	VMOVUPD      192(AX), Z2
+	VMOVUPD      256(AX), Z3
+	VMOVUPD      320(AX), Z4
+	VBROADCASTSD constants<>+8(SB), Z5
+	VBROADCASTSD constants<>+8(SB), Z6
+	VBROADCASTSD constants<>+8(SB), Z7
+
+source:
+	VBROADCASTSD 8(BX), Z8
+	VCMPPD       $0x00, Z8, Z0, K1
+	VBROADCASTSD (BX), Z8
+	VSUBPD       Z1, Z8, Z10
+	VBLENDMPD    Z10, Z8, K1, Z9
+	VBROADCASTSD 32(BX), Z8
+	VMULPD       Z8, Z2, Z8
+	VBROADCASTSD 24(BX), Z10
+	VMULPD       Z10, Z3, Z10
+	VADDPD       Z10, Z8, Z11
+	VBROADCASTSD 40(BX), Z12
+	VMULPD       Z12, Z4, Z12
+	VADDPD       Z12, Z11, Z11
+	VADDPD       Z11, Z1, Z11
+	VDIVPD       Z11, Z1, Z11
+	VMULPD       Z11, Z8, Z8
+	VFMADD231PD  Z9, Z8, Z5
+	VMULPD       Z11, Z10, Z8
+	VFMADD231PD  Z9, Z8, Z6
+	VMULPD       Z11, Z12, Z8
+	VFMADD231PD  Z9, Z8, Z7
+	ADDQ         $0x30, BX
+	SUBQ         $0x06, DX
+	JG           source
+	VMOVUPD      Z5, (CX)
+	VMOVUPD      Z6, 64(CX)
+	VMOVUPD      Z7, 128(CX)
 	VZEROUPPER
 	RET
 
@@ -2665,6 +2827,61 @@ source:
 	VZEROUPPER
 	RET
 
+// func surplusMeansAVX512(rows *float64, sums *float64, sources []float64, steps []float64)
+// Requires: AVX, AVX512F
+TEXT ·surplusMeansAVX512(SB), NOSPLIT, $0-64
+	MOVQ         rows+0(FP), AX
+	MOVQ         sums+8(FP), CX
+	MOVQ         sources_len+24(FP), DX
+	MOVQ         sources_base+16(FP), BX
+	VMOVUPD      64(AX), Z0
+	VBROADCASTSD constants<>+0(SB), Z1
+	VMOVUPD      192(AX), Z2
+	VMOVUPD      384(AX), Z3
+	VBROADCASTSD constants<>+248(SB), Z4
+	VMOVUPD      256(AX), Z5
+	VMOVUPD      320(AX), Z6
+	VBROADCASTSD constants<>+8(SB), Z7
+	VBROADCASTSD constants<>+8(SB), Z8
+
+source:
+	VBROADCASTSD 8(BX), Z9
+	VCMPPD       $0x00, Z9, Z0, K1
+	VBROADCASTSD (BX), Z9
+	VSUBPD       Z1, Z9, Z11
+	VBLENDMPD    Z11, Z9, K1, Z10
+	VBROADCASTSD 40(BX), Z9
+	VMULPD       Z9, Z2, Z11
+	VBROADCASTSD 24(BX), Z12
+	VBROADCASTSD 32(BX), Z13
+	VMOVAPD      Z13, Z13
+	VFMADD231PD  Z12, Z3, Z13
+	VMAXPD       Z4, Z13, Z13
+	VMULPD       Z13, Z11, Z14
+	VBROADCASTSD 48(BX), Z15
+	VMOVAPD      Z15, Z15
+	VFMADD231PD  Z9, Z5, Z15
+	VMAXPD       Z4, Z15, Z9
+	VMULPD       Z13, Z9, Z15
+	VFMADD213PD  Z9, Z13, Z11
+	VMULPD       Z11, Z15, Z11
+	VDIVPD       Z11, Z1, Z11
+	VMULPD       Z11, Z13, Z13
+	VMULPD       Z13, Z14, Z13
+	VFMADD231PD  Z10, Z13, Z7
+	VMULPD       Z12, Z6, Z12
+	VMULPD       Z9, Z12, Z12
+	VMULPD       Z11, Z9, Z9
+	VMULPD       Z9, Z12, Z9
+	VFMADD231PD  Z10, Z9, Z8
+	ADDQ         $0x38, BX
+	SUBQ         $0x07, DX
+	JG           source
+	VMOVUPD      Z7, (CX)
+	VMOVUPD      Z8, 64(CX)
+	VZEROUPPER
+	RET
+
 // func surplusProductAVX512(rows *float64, sums *float64, sources []float64, steps []float64)
 // Requires: AVX, AVX512F
 TEXT ·surplusProductAVX512(SB), NOSPLIT, $0-64
@@ -3290,6 +3507,54 @@ source:
 	VZEROUPPER
 	RET
 
+// func exponentialMeansAVX512(rows *float64, sums *float64, sources []float64, steps []float64)
+// Requires: AVX, AVX512F
+TEXT ·exponentialMeansAVX512(SB), NOSPLIT, $0-64
+	MOVQ         rows+0(FP), AX
+	MOVQ         sums+8(FP), CX
+	MOVQ         sources_len+24(FP), DX
+	MOVQ         sources_base+16(FP), BX
+	VMOVUPD      64(AX), Z0
+	VBROADCASTSD constants<>+0(SB), Z1
+	VMOVUPD      256(AX), Z2
+	VBROADCASTSD constants<>+264(SB), Z3
+	VMOVUPD      192(AX), Z4
+	VBROADCASTSD constants<>+8(SB), Z5
+	VBROADCASTSD constants<>+248(SB), Z6
+	VBROADCASTSD constants<>+8(SB), Z7
+
+source:
+	VBROADCASTSD 8(BX), Z8
+	VCMPPD       $0x00, Z8, Z0, K1
+	VBROADCASTSD (BX), Z8
+	VSUBPD       Z1, Z8, Z11
+	VBLENDMPD    Z11, Z8, K1, Z9
+	VBROADCASTSD 32(BX), Z8
+	VMULPD       Z8, Z2, Z8
+	VADDPD       Z8, Z1, Z11
+	VMULPD       Z3, Z11, Z12
+	VCMPPD       $0x01, Z12, Z8, K1
+	VSUBPD       Z4, Z5, Z12
+	VMAXPD       Z12, Z4, Z13
+	VBROADCASTSD 24(BX), Z14
+	VSUBPD       Z14, Z5, Z15
+	VMAXPD       Z15, Z14, Z15
+	VADDPD       Z15, Z13, Z13
+	VMAXPD       Z6, Z13, Z13
+	VSUBPD       Z14, Z12, Z12
+	VMAXPD       Z6, Z12, Z12
+	VBLENDMPD    Z13, Z12, K1, Z10
+	VMULPD       Z10, Z11, Z11
+	VDIVPD       Z11, Z1, Z11
+	VMULPD       Z11, Z8, Z8
+	VFMADD231PD  Z9, Z8, Z7
+	ADDQ         $0x28, BX
+	SUBQ         $0x05, DX
+	JG           source
+	VMOVUPD      Z7, (CX)
+	VZEROUPPER
+	RET
+
 // func exponentialProductAVX512(rows *float64, sums *float64, sources []float64, steps []float64)
 // Requires: AVX, AVX512F
 TEXT ·exponentialProductAVX512(SB), NOSPLIT, $0-64
@@ -3754,6 +4019,39 @@ source:
 	JG           source
 	VMOVUPD      Z5, (CX)
 	VMOVUPD      Z6, 64(CX)
+	VZEROUPPER
+	RET
+
+// func continuousMeansAVX512(rows *float64, sums *float64, sources []float64, steps []float64)
+// Requires: AVX, AVX512F
+TEXT ·continuousMeansAVX512(SB), NOSPLIT, $0-64
+	MOVQ         rows+0(FP), AX
+	MOVQ         sums+8(FP), CX
+	MOVQ         sources_len+24(FP), DX
+	MOVQ         sources_base+16(FP), BX
+	VMOVUPD      64(AX), Z0
+	VBROADCASTSD constants<>+0(SB), Z1
+	VBROADCASTSD constants<>+8(SB), Z2
+	VMOVUPD      192(AX), Z3
+	VBROADCASTSD constants<>+248(SB), Z4
+	VBROADCASTSD constants<>+8(SB), Z5
+
+source:
+	VBROADCASTSD 8(BX), Z6
+	VCMPPD       $0x00, Z6, Z0, K1
+	VBROADCASTSD (BX), Z6
+	VSUBPD       Z1, Z6, Z8
+	VBLENDMPD    Z8, Z6, K1, Z7
+	VSUBPD       Z3, Z2, Z6
+	VBROADCASTSD 24(BX), Z8
+	VSUBPD       Z8, Z6, Z6
+	VMAXPD       Z4, Z6, Z6
+	VDIVPD       Z6, Z1, Z6
+	VFMADD231PD  Z7, Z6, Z5
+	ADDQ         $0x20, BX
+	SUBQ         $0x04, DX
+	JG           source
+	VMOVUPD      Z5, (CX)
 	VZEROUPPER
 	RET
 
@@ -4228,6 +4526,62 @@ source:
 	JG           source
 	VMOVUPD      Z15, (CX)
 	VMOVUPD      Z16, 64(CX)
+	VZEROUPPER
+	RET
+
+// func exponentialOneWayMeansAVX512(rows *float64, sums *float64, sources []float64, steps []float64)
+// Requires: AVX, AVX512F
+TEXT ·exponentialOneWayMeansAVX512(SB), NOSPLIT, $0-64
+	MOVQ         rows+0(FP), AX
+	MOVQ         sums+8(FP), CX
+	MOVQ         sources_len+24(FP), DX
+	MOVQ         sources_base+16(FP), BX
+	VMOVUPD      64(AX), Z0
+	VBROADCASTSD constants<>+0(SB), Z1
+	VMOVUPD      256(AX), Z2
+	VMOVUPD      320(AX), Z3
+	VMOVUPD      384(AX), Z4
+	VBROADCASTSD constants<>+264(SB), Z5
+	VMOVUPD      192(AX), Z6
+	VBROADCASTSD constants<>+8(SB), Z7
+	VBROADCASTSD constants<>+248(SB), Z8
+	VBROADCASTSD constants<>+8(SB), Z9
+
+source:
+	VBROADCASTSD 8(BX), Z10
+	VCMPPD       $0x00, Z10, Z0, K1
+	VBROADCASTSD (BX), Z10
+	VSUBPD       Z1, Z10, Z13
+	VBLENDMPD    Z13, Z10, K1, Z11
+	VBROADCASTSD 32(BX), Z10
+	VMULPD       Z10, Z2, Z10
+	VBROADCASTSD 40(BX), Z13
+	VMULPD       Z13, Z3, Z13
+	VADDPD       Z13, Z10, Z13
+	VBROADCASTSD 48(BX), Z14
+	VMULPD       Z14, Z4, Z14
+	VADDPD       Z14, Z13, Z13
+	VADDPD       Z13, Z1, Z13
+	VMULPD       Z5, Z13, Z14
+	VCMPPD       $0x01, Z14, Z10, K1
+	VSUBPD       Z6, Z7, Z14
+	VMAXPD       Z14, Z6, Z15
+	VBROADCASTSD 24(BX), Z16
+	VSUBPD       Z16, Z7, Z17
+	VMAXPD       Z17, Z16, Z17
+	VADDPD       Z17, Z15, Z15
+	VMAXPD       Z8, Z15, Z15
+	VSUBPD       Z16, Z14, Z14
+	VMAXPD       Z8, Z14, Z14
+	VBLENDMPD    Z15, Z14, K1, Z12
+	VMULPD       Z12, Z13, Z13
+	VDIVPD       Z13, Z1, Z13
+	VMULPD       Z13, Z10, Z10
+	VFMADD231PD  Z11, Z10, Z9
+	ADDQ         $0x38, BX
+	SUBQ         $0x07, DX
+	JG           source
+	VMOVUPD      Z9, (CX)
 	VZEROUPPER
 	RET
 
@@ -5054,6 +5408,62 @@ source:
 	JG           source
 	VMOVUPD      Z15, (CX)
 	VMOVUPD      Z16, 64(CX)
+	VZEROUPPER
+	RET
+
+// func exponentialTwoWayMeansAVX512(rows *float64, sums *float64, sources []float64, steps []float64)
+// Requires: AVX, AVX512F
+TEXT ·exponentialTwoWayMeansAVX512(SB), NOSPLIT, $0-64
+	MOVQ         rows+0(FP), AX
+	MOVQ         sums+8(FP), CX
+	MOVQ         sources_len+24(FP), DX
+	MOVQ         sources_base+16(FP), BX
+	VMOVUPD      64(AX), Z0
+	VBROADCASTSD constants<>+0(SB), Z1
+	VMOVUPD      384(AX), Z2
+	VMOVUPD      256(AX), Z3
+	VMOVUPD      320(AX), Z4
+	VBROADCASTSD constants<>+264(SB), Z5
+	VMOVUPD      192(AX), Z6
+	VBROADCASTSD constants<>+8(SB), Z7
+	VBROADCASTSD constants<>+248(SB), Z8
+	VBROADCASTSD constants<>+8(SB), Z9
+
+source:
+	VBROADCASTSD 8(BX), Z10
+	VCMPPD       $0x00, Z10, Z0, K1
+	VBROADCASTSD (BX), Z10
+	VSUBPD       Z1, Z10, Z13
+	VBLENDMPD    Z13, Z10, K1, Z11
+	VBROADCASTSD 48(BX), Z10
+	VMULPD       Z10, Z2, Z10
+	VBROADCASTSD 32(BX), Z13
+	VMULPD       Z13, Z3, Z13
+	VBROADCASTSD 40(BX), Z14
+	VMULPD       Z14, Z4, Z14
+	VADDPD       Z14, Z13, Z13
+	VADDPD       Z10, Z13, Z13
+	VADDPD       Z13, Z1, Z13
+	VMULPD       Z5, Z13, Z14
+	VCMPPD       $0x01, Z14, Z10, K1
+	VSUBPD       Z6, Z7, Z14
+	VMAXPD       Z14, Z6, Z15
+	VBROADCASTSD 24(BX), Z16
+	VSUBPD       Z16, Z7, Z17
+	VMAXPD       Z17, Z16, Z17
+	VADDPD       Z17, Z15, Z15
+	VMAXPD       Z8, Z15, Z15
+	VSUBPD       Z16, Z14, Z14
+	VMAXPD       Z8, Z14, Z14
+	VBLENDMPD    Z15, Z14, K1, Z12
+	VMULPD       Z12, Z13, Z13
+	VDIVPD       Z13, Z1, Z13
+	VMULPD       Z13, Z10, Z10
+	VFMADD231PD  Z11, Z10, Z9
+	ADDQ         $0x38, BX
+	SUBQ         $0x07, DX
+	JG           source
+	VMOVUPD      Z9, (CX)
 	VZEROUPPER
 	RET
 

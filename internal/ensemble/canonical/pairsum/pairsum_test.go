@@ -59,17 +59,20 @@ func randomPoints(rng *rand.Rand, law *Law, s shape) (Points, []float64) {
 
 // totals holds everything that Sums computes.
 type totals struct {
-	moments, product []float64
-	logZ             float64
+	moments, means, product []float64
+	logZ                    float64
 }
 
 func sumAll(ctx context.Context, tb testing.TB, s *Sums, t, step []float64, wide bool) totals {
 	tb.Helper()
-	all := totals{moments: make([]float64, s.Len()*s.Law.Moments()), product: make([]float64, len(t))}
+	all := totals{moments: make([]float64, s.Len()*s.Law.Moments()), means: make([]float64, len(t)), product: make([]float64, len(t))}
 	s.t = t
 	s.fill(wide || s.Tier != nil)
 	must(tb, s.Moments(ctx, all.moments))
 	must(tb, s.Product(ctx, step, all.product))
+	for _, side := range s.sides {
+		must(tb, s.exact(ctx, s.means(), side, all.means))
+	}
 	logZ, err := s.LogPartition(ctx)
 	must(tb, err)
 	all.logZ = logZ
@@ -123,6 +126,7 @@ func TestVectorKernelsMatchTheirTwins(t *testing.T) {
 					sums.kernels = set.kernels[law]
 					got, what := sumAll(t.Context(), t, sums, at, step, wide), fmt.Sprint(set.name, " ", name, s, wide)
 					wantClose(t, what+" moments", got.moments, want.moments, 1e-12)
+					wantClose(t, what+" means", got.means, want.means, 1e-12)
 					wantClose(t, what+" product", got.product, want.product, 1e-9) // its terms have both signs
 					wantClose(t, what+" log Z", []float64{got.logZ}, []float64{want.logZ}, 1e-12)
 				}
@@ -149,7 +153,7 @@ func TestDerivativesMatchFiniteDifferences(t *testing.T) {
 			slope, change := 0.0, make([]float64, len(at))
 			for i := range at {
 				mean := i/free*law.Moments() + i%free
-				slope += points.Weight[i/free] * here.moments[mean] * step[i]
+				slope += points.Weight[i/free] * here.means[i] * step[i]
 				change[i] = (ahead.moments[mean] - behind.moments[mean]) / (2 * h)
 			}
 			wantClose(t, name+" Hessian product", here.product, change, 1e-6)

@@ -47,7 +47,7 @@ func (s *Sums) Skeleton(ctx context.Context, cells *Cells, accuracy, variant flo
 	k := &Skeleton{sums: s, cells: cells, accuracy: accuracy, variant: variant, sides: make([]landmarks, len(s.sides))}
 	each := parallel.WithThreads(ctx, max(1, parallel.Threads(ctx)/len(s.sides)))
 	return k, parallel.For(ctx, len(s.sides), func(_, n int) (err error) {
-		k.sides[n], err = k.choose(each, s.moments(), s.sides[n])
+		k.sides[n], err = k.choose(each, s.means(), s.sides[n])
 		return err
 	})
 }
@@ -55,7 +55,7 @@ func (s *Sums) Skeleton(ctx context.Context, cells *Cells, accuracy, variant flo
 // Moments approximates [Sums.Moments]. The covariances are less accurate than the means.
 func (k *Skeleton) Moments(ctx context.Context, out []float64) error {
 	for n, side := range k.sums.sides {
-		if err := k.sum(ctx, k.sums.moments(), side, k.sides[n], out); err != nil {
+		if err := k.sum(ctx, k.sums.moments(), k.sums.means(), side, k.sides[n], out); err != nil {
 			return err
 		}
 	}
@@ -69,14 +69,15 @@ func (k *Skeleton) LogPartition(ctx context.Context) (float64, error) {
 		if err != nil {
 			return err
 		}
-		return k.sum(ctx, q, side, marks, out)
+		return k.sum(ctx, q, q, side, marks, out)
 	})
 }
 
-func (k *Skeleton) sum(ctx context.Context, q quantity, side Side, marks landmarks, out []float64) error {
+// sum approximates q. matched is its accurate part, which the landmarks reproduce.
+func (k *Skeleton) sum(ctx context.Context, q, matched quantity, side Side, marks landmarks, out []float64) error {
 	s := k.sums
 	hubs := within(k.cells.apart, side.Sources)
-	proxies, err := k.weigh(ctx, q, side, marks, hubs)
+	proxies, err := k.weigh(ctx, matched, side, marks, hubs)
 	if err != nil {
 		return err
 	}

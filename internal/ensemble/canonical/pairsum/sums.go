@@ -192,6 +192,15 @@ func (s *Sums) moments() quantity {
 	return quantity{s.kernels.moments, s.Law.Moments(), len(s.Law.Kinds)}
 }
 
+// means is the accurate part of [Sums.moments], in a quicker kernel where there is one.
+func (s *Sums) means() quantity {
+	q := quantity{s.kernels.means, len(s.Law.Kinds), len(s.Law.Kinds)}
+	if s.wide {
+		q.kernel = s.kernels.momentsWide
+	}
+	return q
+}
+
 // Moments writes, for one node of each point, the [Law.Moments] summed over all other nodes.
 func (s *Sums) Moments(ctx context.Context, out []float64) error {
 	for _, side := range s.sides {

@@ -110,6 +110,13 @@ func tileSpan(rows Span, n int) Span {
 // on. Spare lanes repeat the last row.
 func (t *tile) load(first int, rows []float64, width int) {
 	fields := t[first : first+width]
+	if len(rows) == lanes*width {
+		for f := range fields {
+			r, to := rows[f:], &fields[f]
+			to[7], to[6], to[5], to[4], to[3], to[2], to[1], to[0] = r[7*width], r[6*width], r[5*width], r[4*width], r[3*width], r[2*width], r[width], r[0]
+		}
+		return
+	}
 	for lane := range lanes {
 		for f, value := range rows[:len(fields)] {
 			fields[f][lane] = value
