@@ -55,7 +55,6 @@ func planFit(request *ensemblev1.FitRequest) (fitPlan, error) {
 		}
 	}
 	estimate.Rows = estimate.Nodes
-	estimate.Memory += 8 * int64(len(src.model.Spec().HiddenNames())) * estimate.Nodes
 	truth, err := planTruth(request.GetTruth(), &estimate)
 	if err != nil {
 		return fitPlan{}, err
@@ -119,11 +118,12 @@ func readSequences(request *ensemblev1.FitRequest, model canonical.Model) (*cano
 }
 
 func sendFit(stream *rpc.Stream[*ensemblev1.FitChunk], fit *canonical.Fit) error {
-	spec, hidden := fit.Model.Spec(), fit.Hidden()
+	spec := fit.Model.Spec()
+	hidden := spec.HiddenNames()
 	numberBytes := 8 * (len(spec.Parameters) + len(spec.Tiers) + len(hidden) + 2*len(spec.Constraints))
 	for from, to := range rpc.Batches(fit.NodeCount, func(i int) int { return labelBytes(fit, i) + numberBytes }) {
 		chunk := &ensemblev1.FitChunk{
-			Fit: fittedModel(fit, from, to), Hidden: namedColumns(spec.HiddenNames(), hidden, from, to), NodeCount: uint32(fit.NodeCount),
+			Fit: fittedModel(fit, from, to), Hidden: namedColumns(hidden, fit.Hidden(from, to), 0, to-from), NodeCount: uint32(fit.NodeCount),
 		}
 		if err := stream.Send(chunk); err != nil {
 			return err

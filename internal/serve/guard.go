@@ -109,10 +109,6 @@ func describe(service rpc.Service, handle func(*rpc.Method, grpc.ServerStream) e
 	return description
 }
 
-func sender(stream grpc.ServerStream) func(proto.Message) error {
-	return func(response proto.Message) error { return stream.SendMsg(response) }
-}
-
 // handle takes a call from its first byte to its summary.
 func (s *Server) handle(method *rpc.Method, stream grpc.ServerStream) error {
 	ctx := stream.Context()
@@ -141,7 +137,7 @@ func (s *Server) handle(method *rpc.Method, stream grpc.ServerStream) error {
 	}
 	s.observer.admitted(ctx, method, work.Cost, time.Since(began))
 	ctx = rpc.WithCache(ctx, s.cache.Of(auth.Identity(ctx)))
-	return s.Run(cost.WithRefiner(ctx, ticket.Refine), method, work, sender(stream), nil)
+	return s.Run(cost.WithRefiner(ctx, ticket.Refine), method, work, func(response proto.Message) error { return stream.SendMsg(response) }, nil)
 }
 
 // Plan prepares a request, for which alone ticket holds room, and gives back the room for planning.

@@ -13,7 +13,6 @@ import (
 	"google.golang.org/grpc/metadata"
 	"google.golang.org/grpc/test/bufconn"
 	"google.golang.org/protobuf/proto"
-	"google.golang.org/protobuf/reflect/protoreflect"
 	"google.golang.org/protobuf/types/known/emptypb"
 
 	"github.com/graphodds/graphodds/internal/cost"
@@ -24,14 +23,15 @@ import (
 )
 
 const (
-	pipeBytes = 64 << 10
+	pipeBytes        = 64 << 10
+	waitingResponses = 8
 	// surelyFits spares most calls the look-up of the machine's memory.
 	surelyFits   = 64 << 20
 	handoffIDKey = "graphodds-handoff"
 )
 
 // InProcess serves the services on an in-memory listener, and returns a client
-// of them and a function that stops both. Requests are handed over by
+// of them and a function that stops both. Messages are handed over by
 // reference, the only limit is the machine's memory, and a call uses the
 // threads that [parallel.WithThreads] allows its client.
 func InProcess(services ...rpc.Service) (client *sdk.Client, stop func(), err error) {
@@ -55,18 +55,35 @@ func InProcess(services ...rpc.Service) (client *sdk.Client, stop func(), err er
 	return client, func() { _ = client.Close(); server.Stop() }, nil
 }
 
-// handoff carries requests from client to handler, so that a graph is neither encoded nor copied.
+// handoff carries messages between client and handler, so that neither a graph nor a result is encoded or copied.
 type handoff struct {
 	ids atomic.Uint64
 	// pending maps an id to its *handedCall.
 	pending sync.Map
 }
 
-// handedCall is the client's stream, which sends an empty message in place of the request.
+// handedCall is the client's stream, on which an empty message stands for each real one.
 type handedCall struct {
 	grpc.ClientStream
 	threads int
 	request atomic.Value
+	// responses holds back a handler whose client is behind, as flow control would.
+	responses chan proto.Message
+}
+
+func (c *handedCall) RecvMsg(response any) error {
+	if err := c.ClientStream.RecvMsg(&emptypb.Empty{}); err != nil {
+		return err
+	}
+	share(response.(proto.Message), <-c.responses)
+	return nil
+}
+
+// share sets the fields of a message to those of another, without copying lists or submessages.
+func share(to, from proto.Message) {
+	for field, value := range from.ProtoReflect().Range {
+		to.ProtoReflect().Set(field, value)
+	}
 }
 
 func (c *handedCall) SendMsg(request any) error {
@@ -78,7 +95,7 @@ func (h *handoff) intercept(
 	ctx context.Context, desc *grpc.StreamDesc, conn *grpc.ClientConn, method string, open grpc.Streamer, options ...grpc.CallOption,
 ) (_ grpc.ClientStream, err error) {
 	id := strconv.FormatUint(h.ids.Add(1), 10)
-	call := &handedCall{threads: parallel.Threads(ctx)}
+	call := &handedCall{threads: parallel.Threads(ctx), responses: make(chan proto.Message, waitingResponses)}
 	h.pending.Store(id, call)
 	options = append(options, grpc.OnFinish(func(error) { h.pending.Delete(id) }))
 	call.ClientStream, err = open(metadata.AppendToOutgoingContext(ctx, handoffIDKey, id), desc, conn, method, options...)
@@ -96,17 +113,21 @@ func (h *handoff) handle(method *rpc.Method, stream grpc.ServerStream) error {
 	call := pending.(*handedCall)
 	// Prepare may set the seed, which the caller's request must not keep.
 	request := method.NewRequest()
-	call.request.Load().(proto.Message).ProtoReflect().Range(func(field protoreflect.FieldDescriptor, value protoreflect.Value) bool {
-		request.ProtoReflect().Set(field, value)
-		return true
-	})
+	share(request, call.request.Load().(proto.Message))
 	work, err := method.Prepare(request)
 	ctx := cost.WithRefiner(parallel.WithThreads(stream.Context(), call.threads), fitsMachine)
 	if err == nil {
 		err = fitsMachine(ctx, work.Cost)
 	}
 	if err == nil {
-		err = work.Run(ctx, sender(stream), nil)
+		err = work.Run(ctx, func(response proto.Message) error {
+			select {
+			case call.responses <- response:
+				return stream.SendMsg(&emptypb.Empty{})
+			case <-ctx.Done():
+				return ctx.Err()
+			}
+		}, nil)
 	}
 	return rpc.Status(err).Err()
 }

@@ -92,17 +92,17 @@ func (f *Fit) Dyad(i, j int) Dyad {
 	return f.Model.Dyad(&a, &b)
 }
 
-// Hidden returns the plain hidden variables, in the columns of [Spec.HiddenNames].
+// Hidden returns the plain hidden variables of nodes [from, to), in the columns of [Spec.HiddenNames].
 // They are for reading: unlike the parameters, they can overflow or round to 1.
 // In a mixed model x is +Inf for a node whose weights are all 1, since y is 0.
-func (f *Fit) Hidden() [][]float64 {
+func (f *Fit) Hidden(from, to int) [][]float64 {
 	spec := f.Model.Spec()
-	hidden := Columns[float64](len(spec.HiddenNames()), f.NodeCount)
+	hidden := Columns[float64](len(spec.HiddenNames()), to-from)
 	for c, column := range hidden {
 		p := spec.Parameters[c]
-		for i, log := range f.Parameters[c] {
+		for i, log := range f.Parameters[c][from:to] {
 			if p.Kind == LogProduct && !math.IsInf(log, -1) {
-				log -= f.Parameters[p.Factor][i]
+				log -= f.Parameters[p.Factor][from+i]
 			}
 			column[i] = math.Exp(log)
 		}

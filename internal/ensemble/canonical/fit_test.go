@@ -77,7 +77,7 @@ func TestValidate(t *testing.T) {
 }
 
 func TestHidden(t *testing.T) {
-	if hidden := mixedFit().Hidden(); !near(hidden[0][1], math.Exp(2), 1e-15) || !near(hidden[1][1], math.Exp(-2), 1e-15) || hidden[0][4] != 0 {
+	if hidden := mixedFit().Hidden(1, 5); !near(hidden[0][0], math.Exp(2), 1e-15) || !near(hidden[1][0], math.Exp(-2), 1e-15) || hidden[0][3] != 0 {
 		t.Errorf("got %v", hidden)
 	}
 }

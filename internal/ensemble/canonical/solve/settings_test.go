@@ -40,7 +40,7 @@ func TestStartsAreWhatTheyClaim(t *testing.T) {
 		_, err := Graph(t.Context(), g, canonical.UWCM, Settings{Start: start, Seed: seed, TimeBudget: time.Nanosecond}, nil)
 		wantFault(t, err, "TIME_LIMIT")
 		unsolved, _ := errors.AsType[*UnsolvedError](err)
-		return unsolved.Best.Hidden()[0]
+		return unsolved.Best.Hidden(0, unsolved.Best.NodeCount)[0]
 	}
 	strengths := canonical.UWCM.Observe(g).Observed[0]
 	for i, strength := range strengths {
