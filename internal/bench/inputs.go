@@ -46,15 +46,21 @@ func (b *bench) generate(ctx context.Context, f feature, nodes int) (input, erro
 		}
 		graph = generated.Graph
 	}
-	path := filepath.Join(b.dir, "input.csv")
-	file, err := os.Create(path)
+	path, err := b.write("input.csv", graph)
 	if err != nil {
 		return input{}, err
 	}
-	if err := errors.Join(graphio.Write(file, graph, graphio.EdgeList), file.Close()); err != nil {
-		return input{}, err
-	}
 	return readInput(strconv.Itoa(nodes), path)
+}
+
+// write saves a graph as an edge list with a header.
+func (b *bench) write(name string, graph *sdk.Graph) (path string, err error) {
+	path = filepath.Join(b.dir, name)
+	file, err := os.Create(path)
+	if err != nil {
+		return "", err
+	}
+	return path, errors.Join(graphio.Write(file, graph, graphio.EdgeList), file.Close())
 }
 
 // planted returns a graph with up to 50 equal groups, and 80% of its edges drawn inside them.

@@ -1,6 +1,6 @@
 // Command bench times every feature as users call it: through the SDK, through
-// raw gRPC with labelled edges, and on the command line. It prints a Markdown
-// table. Run it from the repository's root:
+// raw gRPC with labelled edges, from Python and on the command line. It prints a
+// Markdown table. Run it from the repository's root:
 //
 //	go run ./internal/bench [-only REGEXP] [-peer NAME=COMMAND] ...
 package main
@@ -28,6 +28,7 @@ type settings struct {
 	threads int
 	repeat  time.Duration
 	binary  string
+	python  string
 	peers   []peer
 }
 
@@ -81,6 +82,7 @@ func parseFlags() settings {
 	flag.IntVar(&s.threads, "threads", 0, "threads of the server and the command line (default: all cores)")
 	flag.DurationVar(&s.repeat, "repeat", 300*time.Millisecond, "repeat each measurement for this long, and keep the best")
 	flag.StringVar(&s.binary, "binary", "", "the graphodds program (default: built from this checkout)")
+	flag.StringVar(&s.python, "python", "", "a Python `PROGRAM` that has the graphodds package, for the route python")
 	flag.Parse()
 	return s
 }

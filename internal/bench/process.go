@@ -113,6 +113,11 @@ type peer struct {
 func (p peer) time(ctx context.Context, f feature, in input) (time.Duration, error) {
 	cmd := exec.CommandContext(ctx, p.command[0], p.command[1:]...)
 	cmd.Args = append(cmd.Args, f.name, in.path)
+	return printedSeconds(cmd)
+}
+
+// printedSeconds returns the time that a command prints, or 0 if it prints nothing.
+func printedSeconds(cmd *exec.Cmd) (time.Duration, error) {
 	printed, err := output(cmd)
 	if seconds := strings.TrimSpace(string(printed)); seconds != "" {
 		value, err := strconv.ParseFloat(seconds, 64)

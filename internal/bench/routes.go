@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	_ "embed"
 	"errors"
 	"fmt"
 	"io"
@@ -28,10 +29,11 @@ const (
 	solverRoute = "solver" // a fit alone, on a graph already built
 	sdkRoute    = "sdk"
 	grpcRoute   = "grpc"
+	pythonRoute = "python"
 	cliRoute    = "cli"
 )
 
-var allRoutes = []string{solverRoute, sdkRoute, grpcRoute, cliRoute}
+var allRoutes = []string{solverRoute, sdkRoute, grpcRoute, pythonRoute, cliRoute}
 
 // timing is the cost of one run. Only the command line reports CPU time and
 // memory, and only the SDK accuracy.
@@ -44,7 +46,7 @@ type timing struct {
 // time measures a feature by one route. A route that does not apply gives a zero timing.
 func (b *bench) time(ctx context.Context, route string, f feature, in input) (timing, error) {
 	var options []sdk.Option
-	args := append(slices.Clone(f.args), in.path, "--quiet")
+	args := slices.Clone(f.args)
 	if f.seeded {
 		options, args = append(options, sdk.Seed(b.seed)), append(args, "--seed", strconv.FormatUint(b.seed, 10))
 	}
@@ -56,8 +58,10 @@ func (b *bench) time(ctx context.Context, route string, f feature, in input) (ti
 	case grpcRoute:
 		call := f.call(labelled(in.graph), options...)
 		return b.best(clocked(func() (string, error) { return "", rawCall(ctx, b.client.Conn(), call) }))
+	case pythonRoute:
+		return b.timePython(ctx, in, args)
 	case cliRoute:
-		return b.best(func() (timing, error) { return b.runCommand(ctx, args) })
+		return b.best(func() (timing, error) { return b.runCommand(ctx, slices.Concat(args, []string{in.path, "--quiet"})) })
 	}
 	return timing{}, fmt.Errorf("unknown route %q: choose from %s", route, strings.Join(allRoutes, ", "))
 }
@@ -101,6 +105,22 @@ func (b *bench) timeSolver(ctx context.Context, f feature, in input) (timing, er
 		_, err := solve.Graph(parallel.WithThreads(ctx, b.threads), g, model, solve.Settings{}, nil)
 		return "", err
 	}))
+}
+
+//go:embed route.py
+var pythonScript string
+
+// timePython times a command as a call of the Python package that -python has installed.
+func (b *bench) timePython(ctx context.Context, in input, args []string) (timing, error) {
+	if b.python == "" {
+		return timing{}, nil
+	}
+	path, err := b.write("frame.csv", in.graph)
+	if err != nil {
+		return timing{}, err
+	}
+	wall, err := printedSeconds(b.command(ctx, b.python, append([]string{"-c", pythonScript, fmt.Sprint(b.repeat.Seconds()), path}, args...)...))
+	return timing{Wall: wall}, err
 }
 
 // rawCall does what a generated stub does: it sends the request and decodes every response.
