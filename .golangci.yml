@@ -27,7 +27,7 @@ linters:
       rules:
         numerics:
           files:
-            - "**/internal/{ensemble,statistic,blockmodel,linkpred,mcmc,topk,graph,parallel,progress,fault,cost}/**"
+            - "**/internal/{ensemble,statistic,blockmodel,linkpred,mcmc,topk,radix,graph,parallel,progress,fault,cost}/**"
           deny:
             - { pkg: google.golang.org, desc: numeric packages know no gRPC or protobuf }
             - { pkg: go.opentelemetry.io, desc: numeric packages report through a callback }

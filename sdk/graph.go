@@ -33,28 +33,24 @@ type WeightedLink struct {
 // NewGraph returns the graph of unweighted links. To add an isolated node,
 // append its label to Nodes.
 func NewGraph(links []Link) *Graph {
-	return indexLinks(len(links), func(e int) (string, string) { return links[e].Source, links[e].Target })
+	columns := numbering.NewEdges(nil, nil, len(links))
+	for _, link := range links {
+		columns.Add(link.Source, link.Target, nil)
+	}
+	return graphOf(columns)
 }
 
 // NewWeightedGraph is [NewGraph] for links with weights.
 func NewWeightedGraph(links []WeightedLink) *Graph {
-	g := indexLinks(len(links), func(e int) (string, string) { return links[e].Source, links[e].Target })
-	g.Columns.Weights = make([]float64, len(links))
-	for e, link := range links {
-		g.Columns.Weights[e] = link.Weight
+	columns := numbering.NewEdges(nil, nil, len(links))
+	for _, link := range links {
+		columns.Add(link.Source, link.Target, &link.Weight)
 	}
-	return g
+	return graphOf(columns)
 }
 
-func indexLinks(count int, ends func(e int) (source, target string)) *Graph {
-	g := &Graph{Columns: &graphv1.EdgeColumns{Sources: make([]uint32, count), Targets: make([]uint32, count)}}
-	var index numbering.Index
-	for e := range count {
-		source, target := ends(e)
-		g.Columns.Sources[e], g.Columns.Targets[e] = index.Number(source), index.Number(target)
-	}
-	g.Nodes = index.Labels()
-	return g
+func graphOf(c *numbering.Edges) *Graph {
+	return &Graph{Nodes: c.Labels(), Columns: &graphv1.EdgeColumns{Sources: c.Sources, Targets: c.Targets, Weights: c.Weights}}
 }
 
 func nodePairs(links []Link) []*graphv1.NodePair {

@@ -1,10 +1,14 @@
 package graph
 
-import "math"
+import (
+	"math"
+
+	"github.com/graphodds/graphodds/internal/radix"
+)
 
 // merger turns the entries of a block into rows, and keeps its memory from one block to the next.
 type merger[E entry] struct {
-	sorter[E]
+	sorter radix.Sorter[E]
 	// all holds the rows of Out, and after them those of a directed graph's In.
 	all       Adjacency
 	inOffsets []int
@@ -29,7 +33,7 @@ func (m *merger[E]) merge(b *blocks, block int, entries []E, rule Symmetrize) {
 	if b.directed {
 		keyBits, allRows = keyBits+1, 2*allRows
 	}
-	entries = m.sort(entries, keyBits)
+	entries = m.sorter.Sort(entries, 1, keyBits)
 	m.all.Offsets, m.all.Neighbors = resize(m.all.Offsets, allRows+1), resize(m.all.Neighbors, len(entries))
 	if len(*new(E)) > 1 {
 		m.all.Weights = resize(m.all.Weights, len(entries)+1) // never nil

@@ -8,6 +8,7 @@ import (
 
 	"github.com/graphodds/graphodds/internal/fault"
 	"github.com/graphodds/graphodds/internal/parallel"
+	"github.com/graphodds/graphodds/internal/radix"
 )
 
 // Each edge makes an entry in the row of its source and one in that of its target.
@@ -21,14 +22,12 @@ const (
 	rounds, leastBuffer = 4, 1 << 18
 	// chunkEdges is the fewest edges that are worth a thread.
 	chunkEdges = 1 << 16
-	// digitBits is the widest digit of the radix sort.
-	digitBits = 12
 )
 
 // entry is a key and, if weights are used, the bits of a weight. From its lowest bit
 // up, the key has a bit for undirected graphs, the neighbour, the row within its
 // block, and a bit for directed graphs. The graph's bit is set in the target's row.
-type entry interface{ [1]uint64 | [2]uint64 }
+type entry = radix.Entry
 
 // blocks says where each entry goes.
 type blocks struct {
@@ -171,46 +170,6 @@ func pick(rows []uint32, first uint32, span uint64) (picked [placeEdges]uint16, 
 		count += uint((uint64(row-first) - span) >> 63)
 	}
 	return picked, count
-}
-
-// sorter is a stable radix sort of entries, which keeps its memory from one block to the next.
-type sorter[E entry] struct {
-	spare  []E
-	counts []int
-}
-
-// sort orders entries by the bits of their keys from the second lowest up to keyBits.
-// The result is either entries or the sorter's own memory.
-func (s *sorter[E]) sort(entries []E, keyBits uint) []E {
-	widest := uint(min(max(bits.Len(uint(len(entries))), 6), digitBits))
-	passes := (keyBits - 1 + widest - 1) / widest
-	width := (keyBits - 1 + passes - 1) / passes
-	s.spare, s.counts = resize(s.spare, len(entries)), resize(s.counts, 2<<width)
-	spare, counts, next := s.spare, s.counts[:1<<width], s.counts[1<<width:]
-	clear(next)
-	for i := range entries {
-		next[entries[i][0]>>1&(1<<width-1)]++
-	}
-	for pass := range passes {
-		start := 0
-		for digit, count := range next {
-			counts[digit], next[digit], start = start, 0, start+count
-		}
-		distribute(entries, spare, counts, next, 1+pass*width, 1+(pass+1)*width)
-		entries, spare = spare, entries
-	}
-	return entries
-}
-
-// distribute moves each entry to the cursor of one digit, and counts the following digit in next.
-func distribute[E entry](from, to []E, cursors, next []int, shift, nextShift uint) {
-	mask := uint64(len(cursors) - 1)
-	for _, e := range from {
-		cursor := &cursors[e[0]>>(shift&63)&mask]
-		to[*cursor] = e
-		*cursor++
-		next[e[0]>>(nextShift&63)&mask]++
-	}
 }
 
 // resize returns a slice of some length, in the memory of spare if that is enough.

@@ -1,7 +1,6 @@
 package rpc
 
 import (
-	"iter"
 	"math"
 	"reflect"
 	"sync"
@@ -19,10 +18,15 @@ const maxDepth = 32
 // Unmarshal decodes a request. It refuses one with an unknown field at any
 // depth, since an answer that ignored the field could be to another question.
 func Unmarshal(data []byte, message proto.Message) error {
+	proto.Reset(message)
+	return merge(data, message)
+}
+
+func merge(data []byte, message proto.Message) error {
 	if err := layoutOf(message).checkFields(data, maxDepth); err != nil {
 		return err
 	}
-	if err := (proto.UnmarshalOptions{RecursionLimit: maxDepth}).Unmarshal(data, message); err != nil {
+	if err := (proto.UnmarshalOptions{Merge: true, RecursionLimit: maxDepth}).Unmarshal(data, message); err != nil {
 		return fault.Invalidf(fault.MalformedMessage, "the request is not a valid %s: %v", message.ProtoReflect().Descriptor().Name(), err)
 	}
 	return nil
@@ -129,34 +133,27 @@ func newFieldLayout(field protoreflect.FieldDescriptor) *fieldLayout {
 	return f
 }
 
-// wireField is one field of an encoded message. value runs to the message's end.
-type wireField struct {
-	number protowire.Number
-	kind   protowire.Type
-	value  []byte
-}
-
-// wireFields stops at malformed data, as decoding will.
-func wireFields(data []byte) iter.Seq[wireField] {
-	return func(yield func(wireField) bool) {
-		for len(data) > 0 {
-			number, kind, tagBytes := protowire.ConsumeTag(data)
-			if tagBytes < 0 {
-				return
-			}
-			valueBytes := protowire.ConsumeFieldValue(number, kind, data[tagBytes:])
-			if valueBytes < 0 || !yield(wireField{number, kind, data[tagBytes:]}) {
-				return
-			}
-			data = data[tagBytes+valueBytes:]
-		}
+// cutField returns the field at the start of data, with its value if that has a length, and what follows.
+// The number is 0 at the end, and at malformed data, where decoding will stop too.
+func cutField(data []byte) (number protowire.Number, kind protowire.Type, value, rest []byte) {
+	// Most fields are labels, whose tag and length take a byte each.
+	if len(data) >= 2 && data[0]&0x87 == byte(protowire.BytesType) && data[1] < 0x80 && int(data[1]) <= len(data)-2 {
+		return protowire.Number(data[0] >> 3), protowire.BytesType, data[2 : 2+data[1]], data[2+data[1]:]
 	}
+	number, kind, size := protowire.ConsumeField(data)
+	if size < 0 {
+		return 0, 0, nil, nil
+	}
+	if _, _, tagBytes := protowire.ConsumeTag(data); kind == protowire.BytesType {
+		value, _ = protowire.ConsumeBytes(data[tagBytes:])
+	}
+	return number, kind, value, data[size:]
 }
 
 // field returns nil for what protobuf takes as unknown: a new number, or a known one of another type.
-func (l *layout) field(w wireField) *fieldLayout {
-	if int(w.number) < len(l.fields) {
-		if f := l.fields[w.number]; f != nil && (w.kind == f.wire || f.repeated && w.kind == protowire.BytesType) {
+func (l *layout) field(number protowire.Number, kind protowire.Type) *fieldLayout {
+	if int(number) < len(l.fields) {
+		if f := l.fields[number]; f != nil && (kind == f.wire || f.repeated && kind == protowire.BytesType) {
 			return f
 		}
 	}
@@ -164,27 +161,35 @@ func (l *layout) field(w wireField) *fieldLayout {
 }
 
 func (l *layout) checkFields(data []byte, depth int) error {
-	for w := range wireFields(data) {
-		switch f := l.field(w); {
+	for len(data) > 0 {
+		number, kind, value, rest := cutField(data)
+		switch f := l.field(number, kind); {
+		case number == 0:
+			return nil
 		case f == nil:
 			return fault.Invalidf(fault.UnknownField,
-				"this server does not know field %d of %s: it may be older than the client", w.number, l.name).With(fault.Value, w.number)
+				"this server does not know field %d of %s: it may be older than the client", number, l.name).With(fault.Value, number)
 		case f.message != nil && depth > 0:
-			value, _ := protowire.ConsumeBytes(w.value)
 			if err := f.message.checkFields(value, depth-1); err != nil {
 				return err
 			}
 		}
+		data = rest
 	}
 	return nil
 }
 
 func (l *layout) measure(data []byte, lists *listSizes, depth int) float64 {
 	total := l.bytes
-	for w := range wireFields(data) {
-		if f := l.field(w); f != nil && depth > 0 {
-			total += f.measure(w.kind, w.value, lists, depth)
+	for len(data) > 0 {
+		number, kind, value, rest := cutField(data)
+		if number == 0 {
+			break
 		}
+		if f := l.field(number, kind); f != nil && depth > 0 {
+			total += f.measure(kind, value, lists, depth)
+		}
+		data = rest
 	}
 	return total
 }
@@ -200,7 +205,6 @@ func (f *fieldLayout) measure(kind protowire.Type, value []byte, lists *listSize
 		}
 		return slot
 	}
-	value, _ = protowire.ConsumeBytes(value)
 	switch {
 	case f.text && f.repeated:
 		return slot + rounding*float64(len(value)) + 8

@@ -86,22 +86,14 @@ func nilIfEmpty[T any](values []T) []T {
 }
 
 func readLabelledEdges(in *graph.Input, edges []*graphv1.Edge) error {
-	// A label that both sides have means the first side as a source, and the second as a target.
-	index := numbering.NewSided(in.Labels, in.Second)
-	in.Sources, in.Targets = make([]uint32, len(edges)), make([]uint32, len(edges))
+	columns := numbering.NewEdges(in.Labels, in.Second, len(edges))
 	for e, edge := range edges {
 		if edge.GetSource() == "" || edge.GetTarget() == "" {
 			return fault.Invalidf(fault.InvalidLabel, "edges[%d] needs both a source and a target", e)
 		}
-		in.Sources[e], in.Targets[e] = index.Number(edge.GetSource(), false), index.Number(edge.GetTarget(), true)
-		if edge.Weight != nil {
-			if in.Weights == nil {
-				in.Weights = slices.Repeat([]float64{1}, len(edges))
-			}
-			in.Weights[e] = edge.GetWeight()
-		}
+		columns.Add(edge.GetSource(), edge.GetTarget(), edge.Weight)
 	}
-	in.Labels = index.Labels()
+	in.Labels, in.Sources, in.Targets, in.Weights = columns.Labels(), columns.Sources, columns.Targets, columns.Weights
 	return nil
 }
 

@@ -95,7 +95,7 @@ func Decode(ctx context.Context, ticket *admission.Ticket, data []byte, request 
 	if err := ticket.Resize(ctx, max(planned, decoded+int64(len(data)))); err != nil {
 		return err
 	}
-	if err := rpc.Unmarshal(data, request); err != nil {
+	if err := rpc.UnmarshalRequest(data, request); err != nil {
 		return err
 	}
 	return ticket.Resize(ctx, planned)

@@ -115,18 +115,11 @@ func indexed(g *sdk.Graph) (*sdk.Graph, error) {
 
 // indexEdges turns labelled edges into columns.
 func indexEdges(g *sdk.Graph) (c edgeColumns, labels []string) {
-	index := numbering.NewSided(g.GetNodes(), g.GetSecondSide())
-	for e, edge := range g.GetEdges() {
-		c.Sources = append(c.Sources, index.Number(edge.GetSource(), false))
-		c.Targets = append(c.Targets, index.Number(edge.GetTarget(), true))
-		if edge.Weight != nil {
-			if c.Weights == nil {
-				c.Weights = slices.Repeat([]float64{1}, len(g.GetEdges()))
-			}
-			c.Weights[e] = edge.GetWeight()
-		}
+	columns := numbering.NewEdges(g.GetNodes(), g.GetSecondSide(), len(g.GetEdges()))
+	for _, edge := range g.GetEdges() {
+		columns.Add(edge.GetSource(), edge.GetTarget(), edge.Weight)
 	}
-	return c, index.Labels()
+	return edgeColumns{Sources: columns.Sources, Targets: columns.Targets, Weights: columns.Weights}, columns.Labels()
 }
 
 // splitSides puts the targets on the second side. A node that is also a source gains a twin there.

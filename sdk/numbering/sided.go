@@ -26,6 +26,9 @@ func (s *Sided) Labels() []string { return s.index.Labels() }
 // Find returns the node with a label. If both sides have it, second chooses.
 func (s *Sided) Find(label string, second bool) (node uint32, known bool) {
 	node, known = s.index.Find(label)
+	if len(s.twins) == 0 {
+		return node, known
+	}
 	if twin, shared := s.twins[node]; known && shared && second != (int(node) < len(s.second) && s.second[node]) {
 		return twin, true
 	}

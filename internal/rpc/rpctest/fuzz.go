@@ -36,7 +36,7 @@ func Fuzz(f *testing.F, method *rpc.Method, seeds ...proto.Message) {
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
 		request := method.NewRequest()
-		if rpc.DecodedSize(data, request) > 1<<20 || rpc.Unmarshal(data, request) != nil {
+		if rpc.DecodedSize(data, request) > 1<<20 || rpc.UnmarshalRequest(data, request) != nil {
 			return
 		}
 		err := try(t.Context(), method, request)

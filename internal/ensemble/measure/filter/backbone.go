@@ -12,6 +12,7 @@ import (
 	"github.com/graphodds/graphodds/internal/graph"
 	"github.com/graphodds/graphodds/internal/parallel"
 	"github.com/graphodds/graphodds/internal/progress"
+	"github.com/graphodds/graphodds/internal/radix"
 )
 
 // batch is the number of links that are worked on, or passed on, at a time.
@@ -148,7 +149,7 @@ func batchOf(links []Link, part int) []Link {
 	return links[part*batch : min((part+1)*batch, len(links))]
 }
 
-// testEach tests every link, and returns the p-values up to most.
+// testEach tests every link, and returns the p-values up to most, in order.
 func testEach(ctx context.Context, links []Link, phase string, report progress.Func, most float64, test func(*Link)) ([]tie, error) {
 	if err := parallel.For(ctx, batches(links), func(_, part int) error {
 		report.Report(progress.Event{Phase: phase, Fraction: float64(part) / float64(batches(links))})
@@ -159,11 +160,16 @@ func testEach(ctx context.Context, links []Link, phase string, report progress.F
 	}); err != nil {
 		return nil, err
 	}
-	var ties []tie
+	// The bits of numbers that are not negative are in the order of the numbers.
+	listed := make([][1]uint64, 0, len(links))
 	for _, l := range links {
 		if l.P <= most {
-			ties = append(ties, tie{p: l.P, count: 1})
+			listed = append(listed, [1]uint64{math.Float64bits(l.P)})
 		}
+	}
+	ties := make([]tie, 0, len(listed))
+	for _, bits := range new(radix.Sorter[[1]uint64]).Sort(listed, 0, 63) {
+		ties = append(ties, tie{p: math.Float64frombits(bits[0]), count: 1})
 	}
 	return ties, nil
 }
