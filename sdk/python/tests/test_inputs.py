@@ -206,3 +206,12 @@ def test_pairs_of_an_oblong_matrix_and_marked_non_links():
 def test_an_empty_result_keeps_the_type_of_its_labels():
     rows = graphodds.backbone(KARATE.edges(data=True), "uwcm", alpha=1e-9)
     assert (len(rows), rows["source"].dtype) == (0, np.int64)
+
+
+@pytest.mark.parametrize("dtype", [object, "string[python]", "string[pyarrow]"])
+@pytest.mark.parametrize("odd", ["é", "e\u0308"])
+def test_strings_read_alike_in_any_storage(dtype, odd):
+    edges = pd.DataFrame({"source": ["x", "a", odd, "c,d", "y"], "target": ["y", odd, "c,d", "e", "z"]}, dtype=dtype)
+    parts = pd.concat([edges.iloc[1:2], edges.iloc[2:4]])  # two chunks, neither at the start of its memory
+    degrees = graphodds.fit(parts, "ubcm").table.set_index("node")["degree"]
+    assert degrees.to_dict() == {"a": 1, odd: 2, "c,d": 2, "e": 1}

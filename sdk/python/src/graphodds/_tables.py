@@ -44,10 +44,16 @@ def _numbers(column: pb.Column, values: Any) -> memoryview:
 def _join(values: Any) -> bytes | None:
     """Join a column of strings that come back as they are. That is five times as fast as numbering them."""
     try:
-        joined = "\0".join(np.asarray(values, object).tolist()) + "\0"
+        if getattr(values.dtype, "storage", "") == "pyarrow" and not values.hasnans:
+            # Arrow holds its strings one after another, so Python need not make each an object.
+            chunks = (values + "\0").array.__arrow_array__().chunks
+            joined = b"".join(chunk.buffers()[2] for chunk in chunks)
+        else:
+            joined = ("\0".join(np.asarray(values, object).tolist()) + "\0").encode()
     except TypeError:
         return None
-    return joined.encode() if joined.count("\0") == len(values) and text(joined) == joined else None
+    whole = joined.count(0) == len(values) and joined.endswith(b"\0")
+    return joined if whole and (joined.isascii() or text(joined.decode()) == joined.decode()) else None
 
 
 class Decoder:
