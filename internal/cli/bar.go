@@ -16,6 +16,7 @@ import (
 
 	"github.com/graphodds/graphodds/internal/cli/table"
 	"github.com/graphodds/graphodds/sdk"
+	graphv1 "github.com/graphodds/graphodds/sdk/gen/graph/v1"
 )
 
 const (
@@ -36,8 +37,8 @@ type progressBar struct {
 
 	updates int
 	cleared bool
-	// announced is the CPU time last given as the run's size, and logged is when its time left was last written.
-	announced float64
+	// announced is the estimate last given as the run's size, and logged is when its time left was last written.
+	announced *graphv1.Estimate
 	logged    time.Time
 	latest    atomic.Pointer[sdk.Progress]
 	container *mpb.Progress
@@ -65,6 +66,9 @@ func (p *progressBar) update(event *sdk.Progress) {
 	}
 }
 
+// muchMemory is the least memory that is worth announcing.
+const muchMemory = 256 << 20
+
 // announce writes the size of a long run, again if that turns out much larger, and its time left in place of a bar.
 func (p *progressBar) announce(event *sdk.Progress) {
 	screen := p.screen()
@@ -75,10 +79,17 @@ func (p *progressBar) announce(event *sdk.Progress) {
 	if p.bar != nil {
 		lines = p.container // which writes above the bar
 	}
-	if size := event.GetEstimate(); size.GetCpuSeconds() > max(cmp.Or(p.announceAbove, longRun).Seconds(), 4*p.announced) {
-		p.announced = size.GetCpuSeconds()
-		fmt.Fprintf(lines, "this run: %d nodes and %d edges, estimated at %s of CPU time and up to %s of memory\n",
-			size.GetNodes(), size.GetEdges(), roughTime(p.announced), humanize.IBytes(size.GetMemoryBytes()))
+	size := event.GetEstimate()
+	longer := size.GetCpuSeconds() > max(cmp.Or(p.announceAbove, longRun).Seconds(), 4*p.announced.GetCpuSeconds())
+	// A server learns the memory of a later step only as it gets there.
+	larger := p.announced != nil && size.GetMemoryBytes() > max(muchMemory, 2*p.announced.GetMemoryBytes())
+	if longer || larger {
+		p.announced = size
+		line := fmt.Sprintf("this run: %d nodes and up to %d edges, estimated at %s of CPU time", size.GetNodes(), size.GetEdges(), roughTime(size.GetCpuSeconds()))
+		if size.GetMemoryBytes() > muchMemory {
+			line += " and " + humanize.IBytes(size.GetMemoryBytes()) + " of memory"
+		}
+		fmt.Fprintln(lines, line)
 	}
 	if !isTerminal(screen) && event.GetSecondsLeft() > longRun.Seconds() && time.Since(p.logged) > longRun {
 		p.logged = time.Now()

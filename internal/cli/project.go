@@ -25,9 +25,10 @@ func defineProject(cmd *cobra.Command) prepareFunc {
 	cmd.Use, cmd.Args = "project FILE", cobra.ExactArgs(1)
 	cmd.Short = "Link the nodes of a bipartite graph that share surprisingly many neighbours"
 	cmd.Long = `Project makes the validated one-mode projection of a bipartite graph. Two nodes of one
-side are linked if they have more common neighbours than the bipartite configuration
-model explains, once every pair of that side is counted as a test. The weight is the
-number of common neighbours, and the p-values are exact. FILE is a graph or a saved fit.
+side are linked if they have more common neighbours than the null model explains, once
+every pair of that side is counted as a test. The model is bicm, biwcm, biecm or bicrem.
+The weight is the number of common neighbours, and the p-values are exact. FILE is a
+graph or a saved fit.
 
 The first side is an edge list's sources, a matrix's rows, or the nodes whose
 attribute has the value that sorts first.`

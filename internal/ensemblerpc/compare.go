@@ -60,7 +60,7 @@ func (c *comparison) cost() cost.Estimate {
 	build := rpc.GraphCost(&c.input)
 	total := build
 	for _, model := range models {
-		one := addSolve(build, model, c.settings)
+		one := addSolve(build, model, build.Nodes, c.settings)
 		total.Memory, total.Seconds = max(total.Memory, one.Memory), total.Seconds+one.Seconds
 	}
 	return total

@@ -35,7 +35,7 @@ func planDescribe(request *ensemblev1.DescribeRequest) (describePlan, error) {
 		}
 		return summary, stream.Send(chunk)
 	}
-	return describePlan{Cost: rpc.GraphCost(&in), Run: run}, nil
+	return describePlan{Cost: rpc.ScanCost(&in), Run: run}, nil
 }
 
 // description is a graph taken as it declares itself, with its weights if they can be used.

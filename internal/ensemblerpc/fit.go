@@ -48,7 +48,7 @@ func planFit(request *ensemblev1.FitRequest) (fitPlan, error) {
 				balanced = append(balanced, &ensemblev1.Rescaling{Column: r.Column, Side: uint32(r.Side), Total: r.Total, Factor: r.Factor})
 			}
 		}
-		estimate = addSolve(cost.Estimate{Nodes: int64(constraints.NodeCount)}, src.model, src.settings)
+		estimate = addSolve(cost.Estimate{Nodes: int64(constraints.NodeCount)}, src.model, int64(constraints.NodeCount), src.settings)
 		load = func(ctx context.Context, report progress.Func) (*loaded, error) {
 			fit, err := solve.Sequences(ctx, constraints, src.settings, report)
 			return &loaded{fit: fit}, err

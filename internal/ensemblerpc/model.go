@@ -43,12 +43,11 @@ func readSolver(message *ensemblev1.SolverSettings) (settings solve.Settings, er
 	return settings, err
 }
 
-// addSolve adds the cost of fitting a model to cost.Nodes nodes.
-func addSolve(cost cost.Estimate, model canonical.Model, settings solve.Settings) cost.Estimate {
-	estimate := solve.Estimate(model, cost.Nodes, settings)
-	cost.Memory += estimate.Memory
-	cost.Seconds += estimate.Seconds
-	return cost
+// addSolve adds the cost of fitting a model to total.Nodes nodes, which fall into at most so many classes.
+func addSolve(total cost.Estimate, model canonical.Model, classes int64, settings solve.Settings) cost.Estimate {
+	step := solve.Estimate(model, total.Nodes, settings)
+	step.Seconds = solve.Estimate(model, classes, settings).Seconds
+	return total.Plus(step)
 }
 
 // readNodes returns the nodes that some columns describe.

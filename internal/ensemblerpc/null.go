@@ -98,6 +98,9 @@ func planNull(request nullRequest, test bool) (*nullSource, error) {
 	case sweeps > 0:
 		keeping = exactly
 	}
+	if keeping == exactly && src.fit == nil && !exact.NeedsFit(src.model) {
+		src.cost = rpc.GraphCost(src.input) // nothing is solved
+	}
 	return &nullSource{source: src, keeping: keeping, sweeps: int(request.GetSweeps()), seed: request.GetSeed()}, nil
 }
 

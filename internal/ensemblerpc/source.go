@@ -94,7 +94,10 @@ func planFitting(message *graphv1.Graph, model ensemblev1.Model, solver *ensembl
 	if err := cmp.Or(modelErr, solverErr, s.readGraph(message)); err != nil {
 		return nil, err
 	}
-	s.cost = addSolve(s.cost, s.model, s.settings)
+	if use == withoutGraph && !solve.NeedsLinks(s.model) {
+		s.cost = rpc.ScanCost(s.input)
+	}
+	s.cost = addSolve(s.cost, s.model, s.classes(), s.settings)
 	return s, nil
 }
 

@@ -114,7 +114,7 @@ func Build(ctx context.Context, in Input, need Need) (*Graph, error) {
 	return g, nil
 }
 
-// Scan is [Build] for a caller that reads each node's links once, and takes a seventh of
+// Scan is [Build] for a caller that reads each node's links once, and takes a quarter of
 // the memory. begin returns the function that gets all rows in order, and may not keep them.
 // It is called again if the rows must be made again.
 func Scan(ctx context.Context, in Input, need Need, begin func(Nodes) func(*Rows)) (*Outline, error) {
@@ -184,12 +184,17 @@ func emptyRows(nodes, entries int, use WeightUse) Adjacency {
 	return a
 }
 
-// sortingBytes is the memory for each edge that sorting may take without asking.
-const sortingBytes = 16
+// sortingMemory is what sorting the entries of some edges may take without asking for more.
+func sortingMemory(edges int64) int64 {
+	return min(2*(entryBytes+mergerBytes)*edges, 8<<20+12*edges)
+}
 
-// BuildMemory bounds the bytes that [Build] allocates, unless it must split labels between
-// two sides, or asks for more: a weighted entry at each end of each edge, and the sorting.
-func BuildMemory(nodes, edges int64) int64 { return 32*nodes + (24+sortingBytes)*edges }
+// ScanMemory bounds the bytes that [Scan] allocates, unless it must split labels between two
+// sides, or asks for more. With [Input.RCA] the bound is [BuildMemory].
+func ScanMemory(nodes, edges int64) int64 { return 16*nodes + sortingMemory(edges) }
+
+// BuildMemory is [ScanMemory] for [Build], which keeps a weighted entry at each end of each edge.
+func BuildMemory(nodes, edges int64) int64 { return ScanMemory(nodes, edges) + 16*nodes + 24*edges }
 
 // ValidateEdges checks the nodes, edges and weights, as [Build] does.
 func (in *Input) ValidateEdges() error { return in.validateEdges(context.Background()) }

@@ -124,11 +124,13 @@ func mergeBlocks[E entry](ctx context.Context, l *linker, rule Symmetrize, onlyM
 	return nil
 }
 
-// askMemory asks for what [BuildMemory] leaves out: the cost of a few rows holding most of the entries.
+// The bytes of a weighted entry in the buffer, and in a merger.
+const entryBytes, mergerBytes = 16, 28
+
+// askMemory asks for what [ScanMemory] leaves out: the cost of a few rows holding most of the entries.
 func (l *linker) askMemory(ctx context.Context, buffer, largestBlock int) error {
-	const entryBytes, mergerBytes, negligible = 16, 28, 4 << 20
 	merging := min(2*parallel.Threads(ctx)*largestBlock, l.blocks.entries())
-	if more := int64(entryBytes*buffer+mergerBytes*merging) - sortingBytes*int64(len(l.in.Sources)); more > negligible {
+	if more := int64(entryBytes*buffer+mergerBytes*merging) - sortingMemory(int64(len(l.in.Sources))); more > 0 {
 		return cost.Scratch(ctx, "rows", more)
 	}
 	return nil

@@ -18,6 +18,8 @@ import (
 const (
 	// blockEntries is the size of a block that fits a core's cache twice.
 	blockEntries = 1 << 14
+	// blockRowBits keeps the offsets of a block as small, where most nodes have no edge.
+	blockRowBits = 14
 	// A buffer holds about a quarter of the entries, and at least leastBuffer.
 	rounds, leastBuffer = 4, 1 << 18
 	// chunkEdges is the fewest edges that are worth a thread.
@@ -45,7 +47,7 @@ type blocks struct {
 func countBlocks(ctx context.Context, in *Input, use WeightUse, directed bool, summary *Summary) (*blocks, error) {
 	edges := len(in.Sources)
 	b := &blocks{in: in, directed: directed, rowShift: uint(bits.Len(uint(in.NodeCount-1)) + 1)}
-	b.shift = uint(min(bits.Len(uint(in.NodeCount/(2*edges/blockEntries+1))), 16))
+	b.shift = uint(min(bits.Len(uint(in.NodeCount/(2*edges/blockEntries+1))), blockRowBits))
 	b.starts = make([]int, (in.NodeCount-1)>>b.shift+2)
 	b.offsets = make([][]int, min(edges/chunkEdges+1, 2*parallel.Threads(ctx)))
 	dropped := make([]Summary, len(b.offsets))

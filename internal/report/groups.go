@@ -45,7 +45,8 @@ func (p *page) groups(result *sdk.GroupsResult) {
 		nodes = nodes[size:]
 	}
 	t.wide = true
-	p.overview(result.Overview)
+	p.matrix(result.Overview)
+	p.traces(result.Overview)
 	p.table("The groups", "Certainty is the share of the sampled partitions that put a node in its group.", t)
 	if len(levels) > 0 {
 		p.table("The hierarchy", "Each level gathers the groups of the level below.", hierarchy(result.Nodes, len(levels)))

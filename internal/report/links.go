@@ -50,7 +50,10 @@ func (p *page) links(result *sdk.LinksResult) {
 		p.rankedLinks("Likely missing", "Unlinked pairs.", meaning, result.Missing())
 	}
 	p.rankedLinks("Likely spurious", "Links.", meaning, result.Spurious())
-	p.overview(result.Overview)
+	// The chains of stacked move from graph to graph, so their traces step whether or not they agree.
+	if p.matrix(result.Overview); s.GetMethod() != sdk.Stacked {
+		p.traces(result.Overview)
+	}
 }
 
 func tenths(value float64) float64 { return math.Round(10*value) / 10 }
@@ -97,8 +100,11 @@ func (p *page) diagnostics(d *sdk.Diagnostics) {
 	}
 }
 
-func (p *page) overview(o *sdk.Overview) {
+func (p *page) matrix(o *sdk.Overview) {
 	p.chart("Adjacency matrix by group", "Nodes are ordered by their group in a representative partition, and then by degree. Darker cells hold more links.", adjacency(o))
+}
+
+func (p *page) traces(o *sdk.Overview) {
 	energy, groups := newChart("sweep", "energy"), newChart("sweep", "groups")
 	energy.low, groups.low = true, true
 	for i, trace := range o.GetTraces() {

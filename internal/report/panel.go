@@ -23,6 +23,8 @@ type Panel struct {
 	failed int
 	model  sdk.Model
 	series []series
+	// crowded says that some statistics found no room among the series.
+	crowded bool
 }
 
 // series holds the z-scores of a statistic, with the number of each slice as X.
@@ -50,7 +52,7 @@ func (p *Panel) Add(value string, result *sdk.StatsResult) {
 		if at < 0 && len(p.series) < maxSeries {
 			at, p.series = len(p.series), append(p.series, series{name: name})
 		}
-		if at >= 0 {
+		if p.crowded = p.crowded || at < 0; at >= 0 {
 			p.series[at].points = append(p.series[at].points, plotter.XY{X: float64(len(p.values) - 1), Y: shownZ(row)})
 		}
 	}
@@ -64,6 +66,9 @@ func (p *page) panel(gathered *Panel) {
 	}
 	// The notes of every slice would outgrow the page.
 	p.Notes = p.Notes[:min(len(p.Notes), rankedRows)]
+	if gathered.crowded {
+		p.fact("statistics drawn", fmt.Sprintf("the first %d", maxSeries))
+	}
 	for _, s := range gathered.series {
 		p.chart(s.name, "Standard deviations from the expected value. Outside the grey band, |z| is above 1.96.", gathered.draw(s))
 	}

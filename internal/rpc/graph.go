@@ -104,7 +104,16 @@ func GraphCost(in *graph.Input) cost.Estimate {
 	if in.Declared == graph.Bipartite && !in.Bipartite() {
 		memory += 64*nodes + 4*edges // a label that is on both sides becomes two nodes
 	}
-	return cost.Estimate{Nodes: nodes, Edges: edges, Memory: memory, Seconds: 1e-7 * float64(nodes+edges)}
+	return cost.Estimate{Nodes: nodes, Edges: edges, Memory: memory, Seconds: 5e-8 * float64(nodes+edges)}
+}
+
+// ScanCost is [GraphCost] for a graph that is only scanned.
+func ScanCost(in *graph.Input) cost.Estimate {
+	e := GraphCost(in)
+	if in.RCA == 0 {
+		e.Memory += graph.ScanMemory(e.Nodes, e.Edges) - graph.BuildMemory(e.Nodes, e.Edges)
+	}
+	return e
 }
 
 // GraphKind returns the kind of a graph or a model.

@@ -19,20 +19,20 @@ import (
 // tolerance is an [UnsolvedError].
 func Graph(ctx context.Context, g *graph.Graph, model canonical.Model, settings Settings, report progress.Func) (*canonical.Fit, error) {
 	r := &run{table: newTable(model.Observe(g)), settings: settings, report: report, limits: defaultLimits, fromGraph: true}
-	if needsLinks(model) {
+	if NeedsLinks(model) {
 		r.graph = g
 	}
 	return r.fit(ctx)
 }
 
-// needsLinks reports whether a model's likelihood depends on more of a graph than its constraints.
-func needsLinks(model canonical.Model) bool {
+// NeedsLinks reports whether a model's likelihood depends on more of a graph than its constraints.
+func NeedsLinks(model canonical.Model) bool {
 	return model.Spec().Weights == canonical.Continuous && !model.Spec().Complete()
 }
 
 // Input is [Graph] for a graph that is not built, which it builds only if the likelihood needs that.
 func Input(ctx context.Context, in graph.Input, model canonical.Model, settings Settings, report progress.Func) (*canonical.Fit, *graph.Outline, error) {
-	if needsLinks(model) {
+	if NeedsLinks(model) {
 		g, err := graph.Build(ctx, in, model.Need())
 		if err != nil {
 			return nil, nil, err
