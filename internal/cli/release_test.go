@@ -10,12 +10,12 @@ import (
 	"testing"
 )
 
-// The files in testdata/release-0.1.0 were written by that release: a fit of
-// each model, and what `pairs` and `info` printed for it. They must never be
-// regenerated, since users hold files like them.
-func TestFitsOfRelease010GiveTheAnswersThatItGave(t *testing.T) {
-	fits, _ := filepath.Glob("testdata/release-0.1.0/*.fit")
-	if len(fits) != 13 {
+// The files in testdata/release-VERSION were written by that release: a fit of each
+// model that it added or changed, and what `pairs` and `info` printed for it. They
+// must never be regenerated, since users hold files like them.
+func TestFitsOfEachReleaseGiveTheAnswersThatItGave(t *testing.T) {
+	fits, _ := filepath.Glob("testdata/release-*/*.fit")
+	if len(fits) != 13+5 {
 		t.Fatalf("found %d fits", len(fits))
 	}
 	for _, fit := range fits {

@@ -19,7 +19,7 @@ import (
 // Each archive in testdata holds a data directory that a release wrote (store),
 // the name, id and command of each job in it (jobs.txt), and what that
 // release's `jobs wait --format csv` printed (printed/NAME.csv). The job named
-// unsolved failed, and the server was stopped with most tasks of unfinished
+// unsolved failed, and the server was stopped with some tasks of unfinished
 // answered. Never edit an archive: every release must open it.
 func TestTheStoreOfEachReleaseOpensWhole(t *testing.T) {
 	t.Parallel()

@@ -13,7 +13,7 @@ from typing import Any
 
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
-VERSION = os.environ.get("GRAPHODDS_RELEASE", "0.2.0.dev0")
+VERSION = os.environ.get("GRAPHODDS_RELEASE", "0.2.0")
 
 # The program is static, so one Linux wheel serves glibc and musl.
 _PLATFORMS = {
