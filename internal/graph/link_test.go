@@ -128,3 +128,14 @@ func TestAHubAsksForItsMemory(t *testing.T) {
 		t.Errorf("a star asked for %d more bytes, and an even graph for %d", hub, even)
 	}
 }
+
+// So many edges make each row a block, and then a lone node's keys have no bit to sort by.
+func TestALoneNodeWithManyLoops(t *testing.T) {
+	const edges = 10_000
+	in := graph.Input{Nodes: graph.Nodes{NodeCount: 1}, Sources: make([]uint32, edges), Targets: make([]uint32, edges)}
+	for _, need := range []graph.Need{{}, weighted, {Shape: graph.Directed}} {
+		if g, err := graph.Build(t.Context(), in, need); err != nil || g.EdgeCount() != 0 || g.Summary.SelfLoops != edges {
+			t.Errorf("%+v: got %+v and %v", need, g, err)
+		}
+	}
+}

@@ -21,6 +21,9 @@ type Sorter[E Entry] struct {
 // Sort orders entries by the bits of their keys from low up to high; any higher bits must be 0.
 // It overwrites entries. The result is either that slice or the sorter's own memory.
 func (s *Sorter[E]) Sort(entries []E, low, high uint) []E {
+	if low == high {
+		return entries
+	}
 	widest := uint(min(max(bits.Len(uint(len(entries))), 6), widestDigit))
 	passes := (high - low + widest - 1) / widest
 	width := (high - low + passes - 1) / passes

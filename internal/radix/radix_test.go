@@ -12,7 +12,7 @@ func TestSortsAsAStableComparisonDoes(t *testing.T) {
 	var sorter Sorter[[2]uint64]
 	for range 400 {
 		high := 1 + random.UintN(64)
-		low, entries := random.UintN(high), make([][2]uint64, random.IntN(1<<random.IntN(13)))
+		low, entries := random.UintN(high+1), make([][2]uint64, random.IntN(1<<random.IntN(13)))
 		for i := range entries {
 			entries[i] = [2]uint64{random.Uint64() >> (64 - high), uint64(i)}
 		}
