@@ -215,3 +215,16 @@ def test_strings_read_alike_in_any_storage(dtype, odd):
     parts = pd.concat([edges.iloc[1:2], edges.iloc[2:4]])  # two chunks, neither at the start of its memory
     degrees = graphodds.fit(parts, "ubcm").table.set_index("node")["degree"]
     assert degrees.to_dict() == {"a": 1, odd: 2, "c,d": 2, "e": 1}
+
+
+@pytest.mark.parametrize("kind", ["string", "large_string", "date32"])
+@pytest.mark.parametrize("error", [None, NotImplementedError, ValueError])
+def test_arrow_columns_that_pandas_cannot_add_to(kind, error, monkeypatch):
+    def refuse(*_):
+        raise error("no kernel")
+
+    days = [["2020-01-01", "2020-01-02"], ["2020-01-02", "2020-01-03"]]
+    edges = pd.DataFrame(days, columns=["source", "target"], dtype="string[pyarrow]").astype(f"{kind}[pyarrow]")
+    if error:  # as pandas 2 does
+        monkeypatch.setattr(pd.Series, "__add__", refuse)
+    assert graphodds.fit(edges, "ubcm").table["degree"].tolist() == [1, 2, 1]

@@ -44,16 +44,22 @@ def _numbers(column: pb.Column, values: Any) -> memoryview:
 def _join(values: Any) -> bytes | None:
     """Join a column of strings that come back as they are. That is five times as fast as numbering them."""
     try:
-        if getattr(values.dtype, "storage", "") == "pyarrow" and not values.hasnans:
-            # Arrow holds its strings one after another, so Python need not make each an object.
-            chunks = (values + "\0").array.__arrow_array__().chunks
-            joined = b"".join(chunk.buffers()[2] for chunk in chunks)
-        else:
-            joined = ("\0".join(np.asarray(values, object).tolist()) + "\0").encode()
+        joined = _join_in_arrow(values) or ("\0".join(np.asarray(values, object).tolist()) + "\0").encode()
     except TypeError:
         return None
     whole = joined.count(0) == len(values) and joined.endswith(b"\0")
     return joined if whole and (joined.isascii() or text(joined.decode()) == joined.decode()) else None
+
+
+def _join_in_arrow(values: Any) -> bytes | None:
+    """Join strings that Arrow holds one after another, so that Python need not make each an object."""
+    if getattr(values.dtype, "storage", "") != "pyarrow" or values.hasnans:
+        return None
+    try:
+        chunks = (values + "\0").array.__arrow_array__().chunks
+    except (TypeError, NotImplementedError, ValueError):  # pandas 2 passes on Arrow's own errors, even for some strings
+        return None
+    return b"".join(chunk.buffers()[2] for chunk in chunks)
 
 
 class Decoder:
