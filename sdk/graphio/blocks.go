@@ -13,6 +13,9 @@ import (
 // blockBytes is the size of a block, whose text and labels fit a core's cache.
 const blockBytes = 256 << 10
 
+// mostAhead blocks keep the one goroutine that numbers them busy.
+const mostAhead = 24
+
 // block is some lines of an edge list. It is plain if each is an edge that needs no second look.
 type block struct {
 	// ends has the text, and the source and the target of each row.
@@ -61,7 +64,7 @@ func (l *edgeList) readInBlocks(threads int) (wait func()) {
 		l.share = l.grid.share
 		return func() {}
 	}
-	r := &blockReader{list: l, splitter: s, text: s.input, ahead: 3 * max(threads-1, 0), lastRead: make(chan struct{})}
+	r := &blockReader{list: l, splitter: s, text: s.input, ahead: min(3*max(threads-1, 0), mostAhead), lastRead: make(chan struct{})}
 	close(r.lastRead)
 	s.input, l.share = r, func() float64 { return r.share }
 	return func() { <-r.lastRead }

@@ -6,6 +6,9 @@ import "io"
 // many, or is closed, it writes nothing: not even its header.
 const batchCells = 1 << 13
 
+// mostAhead batches keep up with the one goroutine that gathers them.
+const mostAhead = 16
+
 // lines writes a format in which each row is encoded on its own. Encoding
 // numbers is most of the work of a long result, so it runs on other goroutines.
 type lines struct {
@@ -29,7 +32,7 @@ type lineBatch struct {
 }
 
 func newLines(out io.Writer, head []byte, width, threads int, encode func([]byte, []cell, bool) []byte) *lines {
-	return &lines{out: out, encode: encode, width: width, ahead: 2 * max(threads-1, 0), current: &lineBatch{data: head}}
+	return &lines{out: out, encode: encode, width: width, ahead: min(2*max(threads-1, 0), mostAhead), current: &lineBatch{data: head}}
 }
 
 func (l *lines) row(cells []cell) error {
