@@ -32,6 +32,23 @@ func mirrored(in graph.Input) graph.Input {
 	return in
 }
 
+// denseMatrix adds up the edges, combines the two directions, and counts the entries that are not 0.
+func denseMatrix(in graph.Input, combine func(forward, backward float64) float64) (dense []float64, entries int) {
+	n := in.NodeCount
+	sums, dense := make([]float64, n*n), make([]float64, n*n)
+	for e, source := range in.Sources {
+		if source != in.Targets[e] {
+			sums[int(source)*n+int(in.Targets[e])] += in.Weights[e]
+		}
+	}
+	for at := range dense {
+		if dense[at] = combine(sums[at], sums[at%n*n+at/n]); dense[at] > 0 {
+			entries++
+		}
+	}
+	return dense, entries
+}
+
 func TestScanAndBuildMatchADenseMatrix(t *testing.T) {
 	plain, startsMirrored := manyRounds(), manyRounds()
 	startsMirrored.Sources[0], startsMirrored.Targets[0], startsMirrored.Weights[0] = 3001, 3002, 1
@@ -52,18 +69,13 @@ func TestScanAndBuildMatchADenseMatrix(t *testing.T) {
 		"mirrored":        {mirrored(whole), graph.Undirected, func(a, _ float64) float64 { return a }},
 	} {
 		n, need := c.in.NodeCount, graph.Need{Shape: c.shape, Weights: graph.RealWeights}
-		dense := make([]float64, n*n)
-		for e, source := range c.in.Sources {
-			if source != c.in.Targets[e] {
-				dense[int(source)*n+int(c.in.Targets[e])] += c.in.Weights[e]
-			}
-		}
+		dense, want := denseMatrix(c.in, c.combine)
 		var rows, entries int
 		check := func(part *graph.Rows) {
 			for row := range part.Len() {
 				for d := range part.Dyads(row) {
 					i, j := rows, int(d.Neighbor)
-					if part.First+row != i || d.Out != c.combine(dense[i*n+j], dense[j*n+i]) || d.In != c.combine(dense[j*n+i], dense[i*n+j]) {
+					if part.First+row != i || d.Out != dense[i*n+j] || d.In != dense[j*n+i] {
 						t.Fatalf("%s: row %d, taken as %d, has %+v", name, part.First+row, i, d)
 					}
 				}
@@ -71,12 +83,6 @@ func TestScanAndBuildMatchADenseMatrix(t *testing.T) {
 			}
 		}
 		outline, err := graph.Scan(t.Context(), c.in, need, func(graph.Nodes) func(*graph.Rows) { rows, entries = 0, 0; return check })
-		want := 0
-		for at := range dense {
-			if c.combine(dense[at], dense[at%n*n+at/n]) > 0 {
-				want++
-			}
-		}
 		if err != nil || rows != n || entries != want {
 			t.Fatalf("%s: %v, with %d rows and %d of %d entries", name, err, rows, entries, want)
 		}
