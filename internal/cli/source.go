@@ -85,8 +85,12 @@ func (s *graphSource) readEither(path string) (*sdk.Graph, *sdk.Fit, error) {
 // collectSooner keeps the peak memory for a large graph near what is in use,
 // instead of twice that. Its arrays hold no pointers, so collecting costs little.
 func collectSooner(graph *sdk.Graph) {
-	if len(graph.GetColumns().GetSources()) > 1<<21 && os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(20)
+	switch edges := len(graph.GetColumns().GetSources()); {
+	case os.Getenv("GOGC") != "":
+	case edges > 1<<25: // touching new memory now takes longer than collecting
+		debug.SetGCPercent(10)
+	case edges > 1<<21:
+		debug.SetGCPercent(30)
 	}
 }
 
