@@ -11,6 +11,7 @@ import (
 	"maps"
 	"os"
 	"os/signal"
+	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -37,6 +38,8 @@ func pipeCommand() *cobra.Command {
 			signal.Ignore(syscall.SIGPIPE)
 			p := &pipe{out: bufio.NewWriterSize(cmd.OutOrStdout(), 64<<10), builders: builders(), clients: map[endpoint]openClient{}}
 			defer p.disconnect()
+			// The collector would run every other small command. This counts as heap, but is never touched.
+			defer runtime.KeepAlive(make([]byte, 16<<20))
 			return p.serve(cmd.Context(), cmd.InOrStdin())
 		},
 	}
@@ -152,6 +155,7 @@ func (p *pipe) run(ctx context.Context) *commandv1.End {
 		return &commandv1.End{Failure: fmt.Sprintf("there is no command %q", p.command.GetName())}
 	}
 	p.keepSaved()
+	defer restoreCollector()
 	var printed strings.Builder
 	cmd := build()
 	cmd.SilenceErrors, cmd.SilenceUsage = true, true

@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"runtime/debug"
+	"sync/atomic"
 
 	"github.com/spf13/cobra"
 
@@ -82,15 +83,26 @@ func (s *graphSource) readEither(path string) (*sdk.Graph, *sdk.Fit, error) {
 	return c.graph, c.fit, err
 }
 
+// collectsSooner says that [collectSooner] has changed the collector's pace.
+var collectsSooner atomic.Bool
+
 // collectSooner keeps the peak memory for a large graph near what is in use,
 // instead of twice that. Its arrays hold no pointers, so collecting costs little.
 func collectSooner(graph *sdk.Graph) {
-	switch edges := len(graph.GetColumns().GetSources()); {
-	case os.Getenv("GOGC") != "":
-	case edges > 1<<25: // touching new memory now takes longer than collecting
-		debug.SetGCPercent(10)
-	case edges > 1<<21:
-		debug.SetGCPercent(30)
+	edges, percent := len(graph.GetColumns().GetSources()), 30
+	if edges > 1<<25 { // touching new memory now takes longer than collecting
+		percent = 10
+	}
+	if edges > 1<<21 && os.Getenv("GOGC") == "" {
+		collectsSooner.Store(true)
+		debug.SetGCPercent(percent)
+	}
+}
+
+// restoreCollector undoes [collectSooner], for a process that goes on to other commands.
+func restoreCollector() {
+	if collectsSooner.Swap(false) {
+		debug.SetGCPercent(100)
 	}
 }
 
