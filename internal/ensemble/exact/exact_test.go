@@ -336,7 +336,9 @@ func BenchmarkShuffle(b *testing.B) {
 	for _, model := range slices.DeleteFunc(chainModels(), NeedsFit) {
 		for _, nodes := range []int{1000, 100_000} {
 			b.Run(fmt.Sprintf("%s/%d", model, nodes), func(b *testing.B) {
-				null := start(b, heavyTailed(b, model, nodes, 20, 2), model, 0, 1)
+				// Tuning the length of a run would take minutes for the large weighted graphs.
+				const sweeps = 2
+				null := start(b, heavyTailed(b, model, nodes, 20, 2), model, sweeps, 1)
 				var edges ensemble.Edges
 				s := null.NewSampler()
 				for index := uint64(0); b.Loop(); index++ {
@@ -344,8 +346,7 @@ func BenchmarkShuffle(b *testing.B) {
 						b.Fatal(err)
 					}
 				}
-				b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N*edges.Len()), "ns/edge")
-				b.ReportMetric(float64(null.Sweeps), "sweeps")
+				b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N*edges.Len()*sweeps), "ns/edge/sweep")
 			})
 		}
 	}
