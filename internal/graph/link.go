@@ -38,12 +38,15 @@ func (l *linker) link(ctx context.Context) (err error) {
 		return err
 	}
 	combines := l.need.Weights != IgnoreWeights && !l.graph.Directed
-	rule, guesses := l.in.Symmetrize, combines && l.in.Symmetrize == SymmetrizeAuto
-	if err = errNotMirrored; guesses && l.in.startsMirrored() {
-		rule, err = SymmetrizeMax, l.pass(ctx, SymmetrizeMax, true)
+	guesses := combines && l.in.Symmetrize == SymmetrizeAuto
+	// Rows are passed on before all edges are seen, so a list that may be mirrored is first taken to be.
+	rule, onlyMirrored := l.in.Symmetrize, guesses && l.in.startsMirrored()
+	if onlyMirrored {
+		rule = SymmetrizeMax
 	}
-	if errors.Is(err, errNotMirrored) {
-		rule, err = l.in.Symmetrize, l.pass(ctx, l.in.Symmetrize, false)
+	if err = l.pass(ctx, rule, onlyMirrored); errors.Is(err, errNotMirrored) {
+		rule = SymmetrizeSum
+		err = l.pass(ctx, rule, false)
 	}
 	if err != nil {
 		return err

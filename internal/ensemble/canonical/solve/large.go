@@ -126,7 +126,7 @@ func (s *solver) sumAndMeasure(ctx context.Context) error {
 			return err
 		}
 		s.measure()
-		if l.far = s.err > staleError; !l.rough || s.err >= roughError {
+		if l.far = s.err > staleError; !l.approximate || !l.rough || s.err >= roughError {
 			return nil
 		}
 	}
