@@ -1179,9 +1179,10 @@ class Commands(ABC):
         threads: int | None = None,
     ) -> DataFrame:
         """Project makes the validated one-mode projection of a bipartite graph. Two nodes of one
-        side are linked if they have more common neighbours than the bipartite configuration
-        model explains, once every pair of that side is counted as a test. The weight is the
-        number of common neighbours, and the p-values are exact. `graph` is a graph or a saved fit.
+        side are linked if they have more common neighbours than the null model explains, once
+        every pair of that side is counted as a test. The model is bicm, biwcm, biecm or bicrem.
+        The weight is the number of common neighbours, and the p-values are exact. `graph` is a
+        graph or a saved fit.
 
         The first side is an edge list's sources, a matrix's rows, or the nodes whose
         attribute has the value that sorts first.
