@@ -78,9 +78,11 @@ func NodeBatch(nodes *graph.Nodes, from, to int) *graphv1.NodeBatch {
 	batch := &graphv1.NodeBatch{}
 	if nodes.Labels != nil {
 		batch.Labels = nodes.Labels[from:to:to]
-	}
-	for i := from + len(batch.Labels); i < to; i++ {
-		batch.Labels = append(batch.Labels, nodes.Label(i))
+	} else {
+		batch.Labels = make([]string, to-from)
+		for i := range batch.Labels {
+			batch.Labels[i] = nodes.Label(from + i)
+		}
 	}
 	if nodes.Bipartite() {
 		batch.SecondSide = nodes.Second[from:to:to]
